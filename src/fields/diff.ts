@@ -1,0 +1,118 @@
+import { type Container, equal, field, isObject, type Json, type JsonObject } from './json.js';
+import { conventionalKeys, type KeyNames, positions, stepTo } from './keyed-list.js';
+import type { Path, Step } from './path.js';
+
+/** The map or list in which a change happened, with all the changes directly in it. */
+export interface Parent {
+  readonly before: Container;
+  readonly after: Container;
+  readonly changes: Change[];
+}
+
+/** A topmost difference. `before` is undefined for an addition and `after` for a removal. */
+export interface Change {
+  readonly path: Path;
+  readonly before: Json | undefined;
+  readonly after: Json | undefined;
+  readonly parent: Parent;
+  /** The items that a keyed list kept are in another order. */
+  readonly reordered: boolean;
+}
+
+export type KeyFinder = (list: Path) => KeyNames | undefined;
+
+const NOT_CONTENT = ['apiVersion', 'kind', 'metadata'];
+export const METADATA_CONTENT = ['labels', 'annotations', 'finalizers', 'ownerReferences'];
+
+/** Compares two versions of an object. Lists without keys are compared as single values. */
+export function diff(before: JsonObject, after: JsonObject, findKeys: KeyFinder): Change[] {
+  const walk = new Walk(findKeys);
+  const root: Parent = { before, after, changes: [] };
+  for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    if (NOT_CONTENT.includes(key)) continue;
+    const [was, is] = [field(before, key), field(after, key)];
+    // A top-level map that comes or goes is named by its keys.
+    walk.compare(root, key, was ?? (isObject(is) ? {} : undefined), is ?? (isObject(was) ? {} : undefined));
+  }
+  walk.path.push('metadata');
+  for (const key of METADATA_CONTENT) walk.section(root, key, field(before.metadata, key), field(after.metadata, key));
+  return walk.changes;
+}
+
+class Walk {
+  readonly changes: Change[] = [];
+  readonly path: Step[] = [];
+  private readonly findKeys: KeyFinder;
+
+  constructor(findKeys: KeyFinder) {
+    this.findKeys = findKeys;
+  }
+
+  /** In metadata, empty and absent are the same, and what goes is named key by key or item by item. */
+  section(parent: Parent, key: string, before: Json | undefined, after: Json | undefined): void {
+    const empty = Array.isArray(before ?? after) ? [] : {};
+    const [was, is] = [before ?? empty, after ?? empty];
+    if (equal(was, is)) return;
+    if (Array.isArray(was) && Array.isArray(is)) {
+      this.path.push(key);
+      this.lists(parent, was, is);
+      this.path.pop();
+    } else this.compare(parent, key, was, is);
+  }
+
+  compare(parent: Parent, step: Step, before: Json | undefined, after: Json | undefined): void {
+    if (before === after) return;
+    this.path.push(step);
+    if (isObject(before) && isObject(after)) this.maps(before, after);
+    else if (!Array.isArray(before) || !Array.isArray(after)) this.record(parent, before, after);
+    else if (before.length > 0 && after.length === 0) this.record(parent, before, after);
+    else if (!equal(before, after)) this.lists(parent, before, after);
+    this.path.pop();
+  }
+
+  private maps(before: JsonObject, after: JsonObject): void {
+    const parent: Parent = { before, after, changes: [] };
+    let shared = 0;
+    for (const key of Object.keys(before)) {
+      const kept = Object.hasOwn(after, key);
+      if (kept) shared++;
+      this.compare(parent, key, before[key] ?? undefined, kept ? (after[key] ?? undefined) : undefined);
+    }
+    const keys = Object.keys(after);
+    if (keys.length === shared) return;
+    for (const key of keys) if (!Object.hasOwn(before, key)) this.compare(parent, key, undefined, field(after, key));
+  }
+
+  private lists(outer: Parent, before: Json[], after: Json[]): void {
+    const names = conventionalKeys(this.path) ?? this.findKeys(this.path);
+    const was = names && positions(before, names);
+    const is = names && was && positions(after, names);
+    if (!names || !was || !is) {
+      this.record(outer, before, after);
+      return;
+    }
+
+    const parent: Parent = { before, after, changes: [] };
+    let previous = -1;
+    let reordered = false;
+    for (const [id, from] of was) {
+      const to = is.get(id);
+      const [item, kept] = [before[from] ?? null, to === undefined ? undefined : after[to]];
+      if (!equal(item, kept)) this.compare(parent, stepTo(item, names), item, kept);
+      if (to === undefined) continue;
+      reordered ||= to < previous;
+      previous = to;
+    }
+    for (const [id, to] of is) {
+      const item = after[to] ?? null;
+      if (!was.has(id)) this.compare(parent, stepTo(item, names), undefined, item);
+    }
+    if (reordered) this.record(outer, before, after, true);
+  }
+
+  private record(parent: Parent, before: Json | undefined, after: Json | undefined, reordered = false): void {
+    const change = { path: this.path.slice(), before, after, parent, reordered };
+    parent.changes.push(change);
+    this.changes.push(change);
+  }
+}

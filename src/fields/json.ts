@@ -1,0 +1,59 @@
+/** A bigint stands for an integer that a number would round. */
+export type Json = string | number | bigint | boolean | null | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export type Container = JsonObject | Json[];
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isContainer(value: unknown): value is Container {
+  return typeof value === 'object' && value !== null;
+}
+
+/** Null reads as absent. Own keys only, since objects hold keys such as `__proto__` and `constructor`. */
+export function field(value: Json | undefined, key: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, key) ? (value[key] ?? undefined) : undefined;
+}
+
+export function textField(value: Json | undefined, key: string): string {
+  const found = field(value, key);
+  return typeof found === 'string' ? found : '';
+}
+
+export function objectField(value: Json | undefined, key: string): JsonObject {
+  const found = field(value, key);
+  return isObject(found) ? found : {};
+}
+
+export function listField(value: Json | undefined, key: string): Json[] {
+  const found = field(value, key);
+  return Array.isArray(found) ? found : [];
+}
+
+export function without(object: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
+
+/** Several times quicker than `util.isDeepStrictEqual`, and every write pays for it. */
+export function equal(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => equal(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+}
+
+/** Go's zero values, which a typed client writes or leaves out as its struct tags dictate. */
+export function isZero(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) ? Object.values(value).every(isZero) : !value;
+}
+
+export function someScalar(value: Json | undefined, test: (scalar: Json | undefined) => boolean): boolean {
+  return isContainer(value) ? Object.values(value).some((inner) => someScalar(inner, test)) : test(value);
+}

@@ -1,0 +1,60 @@
+import { isItem, type Path, type Step } from './path.js';
+
+export class PathError extends Error {}
+
+const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`;
+const NAME = String.raw`[\w*?-]+`;
+const FIRST_FIELD = new RegExp(`(${NAME})`, 'y');
+const FIELD = new RegExp(String.raw`\.(${NAME})`, 'y');
+const QUOTED_FIELD = new RegExp(String.raw`\[(${QUOTED})\]`, 'y');
+const ANY_ITEM = /\[\*\]/y;
+const KEY = new RegExp(String.raw`\[(${NAME}|${QUOTED})=([\w./:@+*?-]+|${QUOTED})\]`, 'y');
+const LIST_ENTRY = new RegExp(`(?:${QUOTED}|[^,"])+`, 'g');
+
+function unquote(token = ''): string {
+  return token.startsWith('"') ? (JSON.parse(token) as string) : token;
+}
+
+function advice(rest: string): string {
+  if (/^\[\d+\]/.test(rest)) return 'name a list item by its key, as in containers[name=main]';
+  return 'quote a key that holds dots or slashes, as in metadata.labels["example.com/team"]';
+}
+
+/** Reads what `formatPath` writes. Wildcards pass through as text, for the policy to interpret. */
+export function parsePath(text: string): Path {
+  const steps: Step[] = [];
+  let position = 0;
+  const take = (token: RegExp): RegExpExecArray | null => {
+    token.lastIndex = position;
+    const match = token.exec(text);
+    if (match) position = token.lastIndex;
+    return match;
+  };
+  do {
+    const name = take(position === 0 ? FIRST_FIELD : FIELD) ?? take(QUOTED_FIELD);
+    const key = name ? null : take(KEY);
+    if (name) steps.push(unquote(name[1]));
+    else if (key) addKey(steps, unquote(key[1]), unquote(key[2]));
+    else if (take(ANY_ITEM)) steps.push({ names: [], values: ['*'] });
+    else throw new PathError(`cannot read the path at character ${position + 1}: ${advice(text.slice(position))}`);
+  } while (position < text.length);
+  return steps;
+}
+
+function addKey(steps: Step[], name: string, value: string): void {
+  const last = steps.at(-1);
+  if (isItem(last) && last.names.length > 0) {
+    steps[steps.length - 1] = { names: [...last.names, name], values: [...last.values, value] };
+  } else steps.push({ names: [name], values: [value] });
+}
+
+/** The readable paths of a comma-separated list. One that cannot be read names nothing. */
+export function parsePathList(text: string): Path[] {
+  return (text.match(LIST_ENTRY) ?? []).flatMap((entry) => {
+    try {
+      return [parsePath(entry.trim())];
+    } catch {
+      return [];
+    }
+  });
+}

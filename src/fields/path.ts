@@ -1,0 +1,50 @@
+/** Picks one list item: by its key fields or, with no names, as a member of a set of scalars. */
+export interface ItemStep {
+  readonly names: readonly string[];
+  readonly values: readonly string[];
+}
+
+export type Step = string | ItemStep;
+export type Path = readonly Step[];
+
+const PLAIN_NAME = /^[\w-]+$/;
+const PLAIN_VALUE = /^[\w./:@+-]+$/;
+
+export function isItem(step: Step | undefined): step is ItemStep {
+  return typeof step === 'object';
+}
+
+/** A field's name or a set member's text. The two are written alike, so they compare alike. */
+export function nameOf(step: Step): string | undefined {
+  if (!isItem(step)) return step;
+  return step.names.length === 0 ? step.values[0] : undefined;
+}
+
+function quoteUnless(plain: RegExp, text: string): string {
+  return plain.test(text) ? text : JSON.stringify(text);
+}
+
+function formatStep(step: Step, position: number): string {
+  if (!isItem(step)) {
+    if (!PLAIN_NAME.test(step)) return `[${JSON.stringify(step)}]`;
+    return position === 0 ? step : `.${step}`;
+  }
+  if (step.names.length === 0) return `[${JSON.stringify(step.values[0])}]`;
+  return step.names
+    .map((name, at) => `[${quoteUnless(PLAIN_NAME, name)}=${quoteUnless(PLAIN_VALUE, step.values[at] ?? '')}]`)
+    .join('');
+}
+
+export function formatPath(path: Path): string {
+  return path.map(formatStep).join('');
+}
+
+function sameStep(a: Step, b: Step | undefined): boolean {
+  if (b === undefined) return false;
+  const name = nameOf(a);
+  return name === undefined ? formatStep(a, 0) === formatStep(b, 0) : name === nameOf(b);
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.every((step, at) => sameStep(step, path[at]));
+}

@@ -1,0 +1,59 @@
+import { field, isObject, type Json, type JsonObject, textField } from '../fields/json.js';
+import { InputError } from '../text/input-error.js';
+import type { Update, Versions } from './update.js';
+
+export const REVIEW_VERSION = 'admission.k8s.io/v1';
+
+export interface Review {
+  readonly uid: string;
+  /** Undefined for operations other than UPDATE. */
+  readonly update: Update | undefined;
+}
+
+function refuse(problem: string): never {
+  throw new InputError(`not an ${REVIEW_VERSION} AdmissionReview: ${problem}`);
+}
+
+function requiredText(holder: Json | undefined, key: string, path: string): string {
+  return textField(holder, key) || refuse(`${path} must be a string that is not empty`);
+}
+
+function requiredObject(holder: Json | undefined, key: string, path: string): JsonObject {
+  const value = field(holder, key);
+  return isObject(value) ? value : refuse(`${path} must be an object`);
+}
+
+function versionsIn(request: Json | undefined): Versions {
+  return {
+    before: requiredObject(request, 'oldObject', 'request.oldObject of an UPDATE'),
+    after: requiredObject(request, 'object', 'request.object of an UPDATE'),
+  };
+}
+
+/** `reread` parses the same review again, keeping large integers. */
+export function readReview(review: Json | undefined, reread?: () => Json | undefined): Review {
+  if (!isObject(review)) refuse('it must be a JSON object');
+  if (review.kind !== 'AdmissionReview') refuse('kind must be AdmissionReview');
+  if (review.apiVersion !== REVIEW_VERSION) refuse(`apiVersion must be ${REVIEW_VERSION}`);
+  const request = requiredObject(review, 'request', 'request');
+  const uid = requiredText(request, 'uid', 'request.uid');
+  if (requiredText(request, 'operation', 'request.operation') !== 'UPDATE') return { uid, update: undefined };
+
+  const { before, after } = versionsIn(request);
+  const update: Update = {
+    before,
+    after,
+    group: textField(request.kind, 'group'),
+    version: textField(request.kind, 'version'),
+    kind: requiredText(request.kind, 'kind', 'request.kind.kind'),
+    resource: `${textField(request.resource, 'group')}/${textField(request.resource, 'resource')}`,
+    subresource: textField(request, 'subResource'),
+    namespace: textField(request, 'namespace') || textField(before.metadata, 'namespace'),
+    name: textField(request, 'name') || textField(before.metadata, 'name'),
+    user: textField(request.userInfo, 'username'),
+    fieldManager: textField(request.options, 'fieldManager'),
+    dryRun: request.dryRun === true,
+    reread: reread && (() => versionsIn(field(reread(), 'request'))),
+  };
+  return { uid, update };
+}

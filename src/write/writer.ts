@@ -1,0 +1,43 @@
+import type { Change } from '../fields/diff.js';
+import { equal } from '../fields/json.js';
+import { counterpart, type Entry } from '../fields/managed-fields.js';
+import type { Write } from './write.js';
+
+export interface Writer {
+  /** Empty where the write names nobody, as a pure removal may. */
+  readonly manager: string;
+  /** It uses server-side apply. */
+  readonly applies: boolean;
+}
+
+/** The one entry whose time this write moved. It reads no field sets, so every write can afford it. */
+export function stampedEntry({ stored, incoming, update }: Write): Entry | undefined {
+  const stamped = incoming.entries.filter(
+    (entry) =>
+      entry.subresource === update.subresource && entry.time > (counterpart(entry, stored.entries)?.time ?? ''),
+  );
+  return stamped.length === 1 ? stamped[0] : undefined;
+}
+
+/** Narrows the candidates by each test in turn, skipping a test that none of them passes. */
+function likeliest(candidates: readonly Entry[], tests: ((entry: Entry) => boolean)[]): Entry | undefined {
+  const left = tests.reduce((entries, test) => (entries.some(test) ? entries.filter(test) : entries), candidates);
+  return left.toSorted((a, b) => b.time.localeCompare(a.time))[0];
+}
+
+/** The request names a manager only if the client set one. Otherwise it is whoever owns what this write set. */
+export function identifyWriter(write: Write, sets: readonly Change[]): Writer {
+  const { stored, incoming, update } = write;
+  const setters = new Set(sets.flatMap(({ path }) => incoming.ownership.at(path).entries));
+  const candidates = update.fieldManager
+    ? [...incoming.entries, ...stored.entries].filter((entry) => entry.manager === update.fieldManager)
+    : [...setters];
+  // An earlier webhook may have changed a value that someone else still owns, so several entries can qualify.
+  const entry =
+    likeliest(candidates, [
+      ({ subresource }) => subresource === update.subresource,
+      (candidate) => !equal(candidate.source, counterpart(candidate, stored.entries)?.source),
+      (candidate) => setters.has(candidate),
+    ]) ?? (update.fieldManager ? undefined : stampedEntry(write));
+  return { manager: update.fieldManager || (entry?.manager ?? ''), applies: entry?.operation === 'Apply' };
+}
