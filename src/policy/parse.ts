@@ -1,0 +1,106 @@
+import { closest } from 'fastest-levenshtein';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
+import type { z } from 'zod';
+import { field, isObject, type Json, objectField } from '../fields/json.js';
+import { InputError, messageOf } from '../text/input-error.js';
+import { listed, printable } from '../text/phrases.js';
+import { type PolicyData, policyJsonSchema, policySchema } from './schema.js';
+import { BLOCKING_RULES } from './vocabulary.js';
+
+type Place = readonly PropertyKey[];
+
+interface Problem {
+  readonly place: Place;
+  readonly text: string;
+}
+
+const TYPE_NAMES: Record<string, string> = { array: 'a list', object: 'a map', int: 'a whole number' };
+
+function keysAllowedAt(place: Place): string[] {
+  const schema = place.reduce<Json | undefined>(
+    (node, key) => (typeof key === 'number' ? field(node, 'items') : field(field(node, 'properties'), String(key))),
+    policyJsonSchema() as Json,
+  );
+  return Object.keys(objectField(schema, 'properties'));
+}
+
+function wrongWord(place: Place, word: unknown, valid: string[]): string {
+  const choice = `Use ${listed(valid).replace(/ and (?=\S+$)/, ' or ')}.`;
+  if (place.at(-2) === 'rules' && (word === 'deny' || word === 'repair')) {
+    return `"${word}" is only for ${listed(BLOCKING_RULES)}. ${choice}`;
+  }
+  if (typeof word !== 'string') return `is not one of the valid words. ${choice}`;
+  return `${JSON.stringify(word)} is not valid; did you mean "${closest(word.toLowerCase(), valid)}"? ${choice}`;
+}
+
+function explain(issue: z.core.$ZodIssue): Problem[] {
+  const place = issue.path;
+  switch (issue.code) {
+    case 'unrecognized_keys':
+      return issue.keys.map((key) => ({
+        place: [...place, key],
+        text: `unknown key; did you mean "${closest(key, keysAllowedAt(place))}"?`,
+      }));
+    case 'invalid_value':
+      return [{ place, text: wrongWord(place, issue.input, issue.values.map(String)) }];
+    case 'invalid_type': {
+      const expected = TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`;
+      return [{ place, text: issue.input === undefined ? 'is missing' : `must be ${expected}` }];
+    }
+    default:
+      return [{ place, text: issue.message }];
+  }
+}
+
+function describe({ place, text }: Problem): string {
+  const keys = place.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
+  return printable(`${keys.slice(1) || 'the policy'}: ${text}`);
+}
+
+/** Where the key stands in the file or, for a missing key, its parent. */
+function offsetOf(document: Document, place: Place): number {
+  if (place.length === 0) return 0;
+  const parent: unknown = document.getIn(place.slice(0, -1), true);
+  const key = isMap(parent) && parent.items.find((pair) => isScalar(pair.key) && pair.key.value === place.at(-1))?.key;
+  const node: unknown = key || document.getIn(place, true);
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, place.slice(0, -1));
+}
+
+/** Checks a policy that is already data. `where` names the place of a problem in its source. */
+export function validatePolicy(value: unknown, where: (place: Place) => string = () => 'policy'): PolicyData {
+  // A section whose entries are all commented out reads as null.
+  const given = isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, set]) => set !== null)) : value;
+  const result = policySchema.safeParse(given ?? {}, { reportInput: true });
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap(explain);
+  throw new InputError(problems.map((problem) => `${where(problem.place)}: ${describe(problem)}`).join('\n'));
+}
+
+function dataOf(document: Document, source: string): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw new InputError(`${source}: ${printable(messageOf(error))}. Quote a value that starts with *.`);
+  }
+}
+
+/** Reads the YAML or JSON text of a policy file. */
+export function parsePolicy(text: string, source: string): PolicyData {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
+  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true });
+  const [error] = documents.flatMap((document) => document.errors);
+  if (error) throw new InputError(`${lineAt(error.pos[0])}: not valid YAML: ${printable(error.message)}`);
+
+  const [document, second] = documents.filter((candidate) => dataOf(candidate, source) !== null);
+  if (second)
+    throw new InputError(`${lineAt(second.range[0])}: a policy is one YAML document, and a second starts here`);
+  if (!document) return validatePolicy({});
+  const data = dataOf(document, source);
+  if (isObject(data) && data.apiVersion && data.kind) {
+    throw new InputError(
+      `${source}: this seems to be a Kubernetes object, not a policy; \`patchguard check\` takes those`,
+    );
+  }
+  return validatePolicy(data, (place) => lineAt(offsetOf(document, place)));
+}

@@ -1,0 +1,111 @@
+import { isContainer, isObject, type Json } from '../fields/json.js';
+import { stepTo } from '../fields/keyed-list.js';
+import { isItem, nameOf, type Path, type Step } from '../fields/path.js';
+import { parsePath } from '../fields/path-parser.js';
+
+export type Matcher = (text: string) => boolean;
+
+function globSource(glob: string): string {
+  return glob.replace(/\\[*?\\]|[^\w]/g, (token) => {
+    if (token === '*') return '.*';
+    if (token === '?') return '.';
+    return token.length > 1 ? token : `\\u${token.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}
+
+/** `*` matches any run of characters, `?` one, and a backslash makes either literal. */
+export function anyGlob(globs: readonly string[], ignoreCase = false): Matcher {
+  if (globs.length === 0) return () => false;
+  const pattern = new RegExp(`^(?:${globs.map(globSource).join('|')})$`, ignoreCase ? 'si' : 's');
+  return (text) => pattern.test(text);
+}
+
+export function escapeGlob(text: string): string {
+  return text.replace(/[*?\\]/g, '\\$&');
+}
+
+/** An item that only `*`, `[*]` and `**` match. */
+export const SOME_ITEM: Step = { names: [''], values: [''] };
+
+type StepMatcher = ((step: Step) => boolean) | 'any-depth';
+
+function stepMatcher(pattern: Step, ignoreCase: boolean): StepMatcher {
+  if (pattern === '**') return 'any-depth';
+  if (pattern === '*') return () => true;
+  if (!isItem(pattern)) {
+    const matches = anyGlob([pattern], ignoreCase);
+    return (step) => {
+      const name = nameOf(step);
+      return name !== undefined && matches(name);
+    };
+  }
+  const keys = pattern.names.map((name, at) => ({ name, matches: anyGlob([pattern.values[at] ?? ''], ignoreCase) }));
+  return (step) =>
+    isItem(step) &&
+    keys.every(
+      ({ name, matches }) => step.names.includes(name) && matches(step.values[step.names.indexOf(name)] ?? ''),
+    );
+}
+
+interface Cursor {
+  readonly steps: readonly StepMatcher[];
+  readonly at: number;
+}
+
+/** A set of path patterns, partway along a path. Stepping through it keeps a walk over a large value linear. */
+export class PathPatterns {
+  /** The steps taken so far are a whole match of some pattern. */
+  readonly matched: boolean;
+  private readonly cursors: readonly Cursor[];
+
+  private constructor(cursors: readonly Cursor[]) {
+    this.cursors = cursors;
+    this.matched = cursors.some(({ steps, at }) => at === steps.length);
+  }
+
+  static of(patterns: readonly string[], ignoreCase = false): PathPatterns {
+    const cursors: Cursor[] = [];
+    for (const pattern of patterns) {
+      const steps = parsePath(pattern).map((step) => stepMatcher(step, ignoreCase));
+      addCursor(cursors, steps, 0);
+    }
+    return new PathPatterns(cursors);
+  }
+
+  /** No longer path can match. */
+  get exhausted(): boolean {
+    return this.cursors.length === 0;
+  }
+
+  after(step: Step): PathPatterns {
+    const next: Cursor[] = [];
+    for (const { steps, at } of this.cursors) {
+      const matcher = steps[at];
+      if (matcher === 'any-depth') addCursor(next, steps, at);
+      else if (matcher?.(step)) addCursor(next, steps, at + 1);
+    }
+    return new PathPatterns(next);
+  }
+
+  /** Steps into an item of a list whose keys are unknown, so that a pattern may pick it by any field. */
+  afterItem(item: Json): PathPatterns {
+    const names = isObject(item) ? Object.keys(item).filter((key) => !isContainer(item[key])) : [];
+    return this.after(names.length > 0 ? stepTo(item, names) : SOME_ITEM);
+  }
+
+  /** Whether a pattern matches the path or one of its ancestors. */
+  covers(path: Path): boolean {
+    let patterns: PathPatterns = this;
+    return path.some((step) => {
+      patterns = patterns.after(step);
+      return patterns.matched;
+    });
+  }
+}
+
+function addCursor(cursors: Cursor[], steps: readonly StepMatcher[], at: number): void {
+  // Only `**` can bring two cursors to one place.
+  if (steps.includes('any-depth') && cursors.some((cursor) => cursor.steps === steps && cursor.at === at)) return;
+  cursors.push({ steps, at });
+  if (steps[at] === 'any-depth') addCursor(cursors, steps, at + 1);
+}

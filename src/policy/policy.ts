@@ -1,0 +1,129 @@
+import { LRUCache } from 'lru-cache';
+import type { Update } from '../write/update.js';
+import { builtInPolicy } from './built-in.js';
+import { anyGlob, type Matcher, PathPatterns } from './patterns.js';
+import { type PolicyData, policySchema } from './schema.js';
+import { LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
+
+/** The flags that outrank a policy file. */
+export interface PolicyFlags {
+  readonly mode?: Mode;
+  readonly dryRun?: boolean;
+}
+
+/** What to do about one write's findings. */
+export interface Behaviour {
+  readonly mode: Mode;
+  readonly blockAt: 'error' | 'warning';
+  readonly rules: Partial<Record<RuleId, Setting>>;
+}
+
+export interface KindPolicy {
+  readonly protect: PathPatterns;
+  readonly redact: PathPatterns;
+}
+
+/** An `allow` entry that fits the write. With no paths, it allows them all. */
+export interface Allowance {
+  readonly paths: PathPatterns | undefined;
+}
+
+type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
+type Selects = (update: Update) => boolean;
+type Matchers<Lists> = { readonly [Name in keyof Lists]: Matcher };
+
+const orAll = (globs: readonly string[] | undefined): Matcher => (globs ? anyGlob(globs) : () => true);
+
+function selects(selector: Selector): Selects {
+  const [group, kind] = [orAll(selector.groups), orAll(selector.kinds)];
+  const [namespace, name, user] = [orAll(selector.namespaces), orAll(selector.names), orAll(selector.users)];
+  return (update) =>
+    namespace(update.namespace) && kind(update.kind) && group(update.group) && name(update.name) && user(update.user);
+}
+
+function mapLists<Name extends string, Value>(
+  lists: Record<Name, string[]>,
+  convert: (list: string[], name: Name) => Value,
+): Record<Name, Value> {
+  const entries = Object.entries<string[]>(lists).map(([name, list]) => [name, convert(list, name as Name)]);
+  return Object.fromEntries(entries) as Record<Name, Value>;
+}
+
+function withBuiltIn(own: PolicyData): PolicyData {
+  const base = policySchema.parse(builtInPolicy);
+  return {
+    ...own,
+    builtIn: false,
+    allow: [...base.allow, ...own.allow],
+    protect: [...base.protect, ...own.protect],
+    redact: [...base.redact, ...own.redact],
+    managers: mapLists(base.managers, (list, name) => [...list, ...own.managers[name]]),
+    markers: mapLists(base.markers, (list, name) => [...list, ...own.markers[name]]),
+    fields: mapLists(base.fields, (list, name) => [...list, ...own.fields[name]]),
+  };
+}
+
+function inForce(own: PolicyData, flags: PolicyFlags): PolicyData & Behaviour {
+  const { mode = 'dry-run', blockAt = 'error', rules = {}, ...rest } = own.builtIn ? withBuiltIn(own) : own;
+  if (!flags.dryRun) return { mode: flags.mode ?? mode, blockAt, rules, ...rest };
+  const overrides = rest.overrides.map(({ mode: _outranked, ...override }) => override);
+  return { mode: 'dry-run', blockAt, rules, ...rest, overrides };
+}
+
+/** A policy file, the built-in policy and the flags, merged and ready to be matched against writes. */
+export class Policy {
+  /** Complete in itself: saved as a file, it behaves the same. */
+  readonly data: PolicyData & Behaviour;
+  readonly managers: Matchers<PolicyData['managers']>;
+  readonly fields: Matchers<PolicyData['fields']>;
+  private readonly aliases: readonly Matcher[];
+  private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
+  private readonly allow: readonly (Allowance & { fits: Selects; manager: Matcher; rules: readonly RuleId[] })[];
+  private readonly kinds = new LRUCache<string, KindPolicy>({ max: 500 });
+
+  constructor(own: PolicyData = policySchema.parse({}), flags: PolicyFlags = {}) {
+    this.data = inForce(own, flags);
+    this.managers = mapLists(this.data.managers, (list) => anyGlob(list));
+    this.fields = mapLists(this.data.fields, (list) => anyGlob(list));
+    this.aliases = this.data.managers.aliases.map((glob) => anyGlob([glob]));
+    this.overrides = this.data.overrides.map((behaviour) => ({ fits: selects(behaviour), behaviour }));
+    this.allow = this.data.allow.map((entry) => ({
+      fits: selects(entry),
+      manager: orAll(entry.managers),
+      rules: entry.rules ?? LOSS_RULES,
+      paths: entry.paths && PathPatterns.of(entry.paths),
+    }));
+  }
+
+  behaviourFor(update: Update): Behaviour {
+    let result: Behaviour = this.data;
+    for (const { fits, behaviour } of this.overrides) {
+      if (!fits(update)) continue;
+      const { mode = result.mode, blockAt = result.blockAt } = behaviour;
+      result = { mode, blockAt, rules: { ...result.rules, ...behaviour.rules } };
+    }
+    return result;
+  }
+
+  forKind(update: Update): KindPolicy {
+    const key = `${update.group}/${update.kind}`;
+    const known = this.kinds.get(key);
+    if (known) return known;
+    const paths = (entries: PolicyData['protect']): string[] =>
+      entries.filter((entry) => selects(entry)(update)).flatMap((entry) => entry.paths);
+    const made = {
+      protect: PathPatterns.of(paths(this.data.protect)),
+      redact: PathPatterns.of(paths(this.data.redact), true),
+    };
+    this.kinds.set(key, made);
+    return made;
+  }
+
+  allowances(rule: RuleId, update: Update, manager: string): Allowance[] {
+    return this.allow.filter((entry) => entry.rules.includes(rule) && entry.fits(update) && entry.manager(manager));
+  }
+
+  sameManager(a: string, b: string): boolean {
+    return a === b || this.aliases.some((alias) => alias(a) && alias(b));
+  }
+}

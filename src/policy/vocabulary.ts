@@ -1,0 +1,27 @@
+export const LOSS_RULES = ['spec-clobber', 'status-drop', 'metadata-clobber'] as const;
+export const BLOCKING_RULES = [...LOSS_RULES, 'timestamp-only'] as const;
+export const ADVISORY_RULES = [
+  'status-discarded',
+  'status-rollback',
+  'stale-write',
+  'conflict-burst',
+  'write-loop',
+  'field-fight',
+] as const;
+export const RULE_IDS = [...BLOCKING_RULES, ...ADVISORY_RULES] as const;
+export type RuleId = (typeof RULE_IDS)[number];
+
+export const MODES = ['dry-run', 'enforce', 'repair'] as const;
+export type Mode = (typeof MODES)[number];
+
+export const ADVISORY_SETTINGS = ['off', 'log', 'warn'] as const;
+export const SETTINGS = [...ADVISORY_SETTINGS, 'deny', 'repair'] as const;
+export type Setting = (typeof SETTINGS)[number];
+
+/** Worst first. */
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isLossRule(rule: string): boolean {
+  return LOSS_RULES.some((id) => id === rule);
+}
