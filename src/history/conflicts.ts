@@ -1,0 +1,55 @@
+import type { Write } from '../write/write.js';
+import { hash } from './hash.js';
+import { Rate, type Span } from './rate.js';
+import { Recent } from './recent.js';
+
+export interface Burst extends Span {
+  readonly scope: 'object' | 'kind';
+  readonly subresources: readonly string[];
+}
+
+interface Series {
+  readonly rate: Rate;
+  readonly subresources: Set<string>;
+}
+
+const newSeries = (): Series => ({ rate: new Rate(), subresources: new Set() });
+const FIVE_MINUTES = 300;
+const MAX_SUBRESOURCES = 8;
+
+/** Each writer's stale writes, by object and by kind. */
+export class Conflicts {
+  private readonly copies = new Recent<{ version: string; sent: number }>(5_000);
+  private readonly byObject = new Recent<Series>(5_000);
+  private readonly byKind = new Recent<Series>(2_000);
+
+  /** How often in a row the writer has now sent this same copy. */
+  timesSent(write: Write, now: number): number {
+    const version = write.incoming.resourceVersion;
+    const last = this.copies.touch(hash(write.identity, write.update.user), now, FIVE_MINUTES, () => ({
+      version,
+      sent: 0,
+    }));
+    last.sent = last.version === version ? last.sent + 1 : 1;
+    last.version = version;
+    return last.sent;
+  }
+
+  /** Counts one stale write, and returns the burst that it starts, if any. */
+  count(write: Write, now: number, limits: { perObject: number; perKind: number; seconds: number }): Burst | undefined {
+    const { user, resource, subresource } = write.update;
+    const { seconds } = limits;
+    const object = this.byObject.touch(hash(write.identity, user), now, seconds, newSeries);
+    const kind = this.byKind.touch(hash(resource, user), now, seconds, newSeries);
+    for (const { subresources } of [object, kind])
+      if (subresources.size < MAX_SUBRESOURCES) subresources.add(subresource);
+
+    const objectBursts = object.rate.add(now, { count: limits.perObject, seconds });
+    // One burst makes one finding: what was reported for an object does not count again for its kind, nor the reverse.
+    if (object.rate.reported) return undefined;
+    const kindBursts = kind.rate.add(now, { count: limits.perKind, seconds });
+    if (kind.rate.reported || !(objectBursts || kindBursts)) return undefined;
+    const { rate, subresources } = objectBursts ? object : kind;
+    return { ...rate.report(now), scope: objectBursts ? 'object' : 'kind', subresources: [...subresources].sort() };
+  }
+}

@@ -1,0 +1,26 @@
+import type { Rule } from './rule.js';
+
+/** A write that changes nothing and is stored all the same raises resourceVersion, and so wakes its own writer. */
+export const timestampOnly: Rule = {
+  id: 'timestamp-only',
+  timing: 'current',
+  inspect(scene) {
+    const { noOp, write, policy } = scene;
+    if (!noOp) return [];
+    const empties = noOp.empties.map((key) => ['metadata', key]);
+    const sendsEmpties = empties.length > 0;
+    const change = sendsEmpties ? `an empty value in ${scene.named(empties)}` : 'managedFields times';
+    return [
+      {
+        severity: 'warning',
+        reason: sendsEmpties ? 'empty-metadata' : 'times-only',
+        paths: sendsEmpties ? empties : [['metadata', 'managedFields']],
+        owners: [],
+        message: `${scene.who} changes nothing but ${change}. Such a write still raises resourceVersion and wakes every watcher.`,
+        hint: 'Leave empty maps, empty lists and nulls out of what you apply, and skip the write when nothing differs.',
+        tentative: !sendsEmpties && write.vantage === 'mutate',
+        summedUp: scene.history.loops.isReported(write, scene.now, policy.data.thresholds['write-loop'].seconds),
+      },
+    ];
+  },
+};
