@@ -1,0 +1,57 @@
+import type { Json } from '../fields/json.js';
+import type { Mode, RuleId, Severity } from '../policy/vocabulary.js';
+
+export const FINDING_SCHEMA = 'patchguard/v1';
+
+export type PatchOperation =
+  | { readonly op: 'add'; readonly path: string; readonly value: Json }
+  | { readonly op: 'remove'; readonly path: string };
+
+export type Action = 'logged' | 'denied' | 'repaired';
+
+export interface ObjectReference {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** The stored version that the write met. */
+  readonly resourceVersion: string;
+}
+
+/** One line of the findings log. Users store these: keys may be added, and never removed or changed in meaning. */
+export interface Finding {
+  readonly schema: typeof FINDING_SCHEMA;
+  readonly id: string;
+  readonly time: string;
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  readonly reason: string;
+  readonly mode: Mode;
+  readonly action: Action;
+  /** Whether `enforce` mode, with the same policy, denies this write. */
+  readonly wouldDeny: boolean;
+  readonly stage: 'mutate' | 'validate';
+  readonly user: string;
+  readonly manager: string;
+  readonly subresource: string;
+  readonly object: ObjectReference;
+  readonly paths: readonly string[];
+  /** How many more paths there were than fit. */
+  readonly omittedPaths?: number;
+  readonly owners: readonly string[];
+  readonly message: string;
+  readonly hint: string;
+  /** For the rules that count: how many events, in how long. */
+  readonly count?: number;
+  readonly seconds?: number;
+  /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
+  readonly restore?: readonly PatchOperation[];
+  /** Why the last of `paths` have no value in `restore`. */
+  readonly withheld?: 'redacted' | 'too-large';
+}
+
+/** A finding as one line for the writer. */
+export function sentence({ rule, message, hint }: Pick<Finding, 'rule' | 'message' | 'hint'>, outcome = ''): string {
+  return `${rule}: ${message} ${outcome}${outcome && ' '}${hint}`;
+}
