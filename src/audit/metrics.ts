@@ -1,0 +1,79 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { Finding } from '../guard/finding.js';
+import { clip, printable } from '../text/phrases.js';
+
+const MAX_FINDING_SERIES = 2000;
+const OTHER = 'other';
+
+export const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out'] as const;
+export type Refusal = (typeof REFUSALS)[number];
+export const EVENT_DROPS = ['queue_full', 'rate_limited', 'refused', 'throttled', 'unreachable'] as const;
+export type EventDrop = (typeof EVENT_DROPS)[number];
+
+/** Names and labels here are part of the interface: see docs/observability.md. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly reviewSeconds = new Histogram({
+    name: 'patchguard_review_duration_seconds',
+    help: 'Time from the arrival of a review to its answer.',
+    labelNames: ['stage'],
+    buckets: [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2],
+    registers: [this.registry],
+  });
+  readonly internalErrors = this.counter('internal_errors', 'Faults in patchguard; each write was allowed.', 'source', [
+    'engine',
+  ]);
+  readonly refusedRequests = this.counter('refused_requests', 'Requests that were not judged.', 'reason', REFUSALS);
+  readonly refusedHandshakes = this.counter('refused_handshakes', 'TLS handshakes that failed or were refused.');
+  readonly sentEvents = this.counter('events_sent', 'Events created or updated.');
+  readonly droppedEvents = this.counter('events_dropped', 'Findings that reached no Event.', 'reason', EVENT_DROPS);
+  readonly droppedFindings = this.counter('findings_dropped', 'Findings that an output lost.', 'output', [
+    'stdout',
+    'file',
+  ]);
+  readonly reloadFailures = this.counter('reload_failures', 'Failed reloads; the last good one stays.', 'what', [
+    'policy',
+    'certificate',
+  ]);
+  readonly policyValid = this.gauge(
+    'policy_file_valid',
+    '1 while the policy file is the one in force, 0 while it is broken.',
+  );
+  readonly certificateExpiry = this.gauge(
+    'certificate_expiry_timestamp_seconds',
+    'When the serving certificate expires.',
+  );
+  private readonly findings = new Counter({
+    name: 'patchguard_findings_total',
+    help: 'Findings, with each refused or conflicting attempt counted.',
+    labelNames: ['rule', 'severity', 'action', 'kind', 'writer'],
+    registers: [this.registry],
+  });
+  private readonly findingSeries = new Set<string>();
+
+  withProcessMetrics(): this {
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    return this;
+  }
+
+  /** Once there are too many series, new kinds and writers share one label. */
+  countFinding({ rule, severity, action, object, user }: Finding): void {
+    const label = (text: string): string => clip(printable(text), 200);
+    const labels = { rule, severity, action, kind: label(object.kind), writer: label(user) };
+    const key = Object.values(labels).join('\n');
+    if (this.findingSeries.size < MAX_FINDING_SERIES) this.findingSeries.add(key);
+    this.findings.inc(this.findingSeries.has(key) ? labels : { ...labels, kind: OTHER, writer: OTHER });
+  }
+
+  // Known label values start at zero, or an alert on increase() would miss their first count.
+  private counter(name: string, help: string, label?: string, values: readonly string[] = []): Counter {
+    const labelNames = label ? [label] : [];
+    const counter = new Counter({ name: `patchguard_${name}_total`, help, labelNames, registers: [this.registry] });
+    for (const value of values) counter.labels(value).inc(0);
+    return counter;
+  }
+
+  private gauge(name: string, help: string): Gauge {
+    return new Gauge({ name: `patchguard_${name}`, help, registers: [this.registry] });
+  }
+}

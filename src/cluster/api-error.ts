@@ -1,0 +1,23 @@
+import { type Json, textField } from '../fields/json.js';
+import { messageOf } from '../text/input-error.js';
+import { clip, printable } from '../text/phrases.js';
+
+/** The HTTP status of a failed call, or undefined where no answer came. */
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'number' ? error.code : undefined;
+}
+
+function statusMessage(body: unknown): string {
+  try {
+    return textField(JSON.parse(String(body)) as Json, 'message');
+  } catch {
+    return ''; // a proxy's error page
+  }
+}
+
+/** The API server's own words, without the headers and body that the client's exception quotes. */
+export function explainApiError(error: unknown): string {
+  const answered = error instanceof Error && 'body' in error;
+  const text = answered ? `HTTP ${statusOf(error)} ${statusMessage(error.body)}` : messageOf(error);
+  return clip(printable(text.trim()), 500);
+}

@@ -1,0 +1,84 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { PolicyFlags } from '../policy/policy.js';
+import { MODES } from '../policy/vocabulary.js';
+
+export interface PolicySource extends PolicyFlags {
+  readonly policy?: string;
+}
+
+export interface ServeFlags extends PolicySource {
+  readonly host: string;
+  readonly port: number;
+  readonly metricsPort: number;
+  readonly certDir: string;
+  readonly certSecret?: string;
+  readonly certLifetime: number;
+  readonly service?: { readonly namespace: string; readonly name: string };
+  readonly webhookConfiguration: string;
+  readonly clientCa?: string;
+  readonly auditLog?: string;
+  readonly kubeconfig?: string;
+  readonly shutdownDelay: number;
+}
+
+const DAY = 86_400;
+
+function numberFrom(min: number, max: number, whole = true): (text: string) => number {
+  return (text) => {
+    const value = (whole ? /^\d+$/ : /^\d+(\.\d+)?$/).test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    // A Service called patchguard makes the kubelet set PATCHGUARD_PORT=tcp://...
+    const hint = text.startsWith('tcp://') ? ' Kubernetes set this for a Service: use enableServiceLinks: false.' : '';
+    throw new InvalidArgumentError(`It must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}.${hint}`);
+  };
+}
+
+function trueOrFalse(text: string): boolean {
+  if (/^(true|1|yes)$/i.test(text)) return true;
+  if (/^(false|0|no|)$/i.test(text)) return false;
+  throw new InvalidArgumentError('It must be true or false.');
+}
+
+function namespacedName(text: string): ServeFlags['service'] {
+  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9-]+)$/.exec(text) ?? [];
+  if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
+  return { namespace, name };
+}
+
+export const modeOption = (): Option =>
+  new Option('--mode <mode>', "replaces the policy's top-level mode").choices(MODES);
+export const policyOption = (): Option => new Option('--policy <file>', 'a policy file, YAML or JSON');
+
+function fromEnvironmentToo(option: Option): Option {
+  return option.env(`PATCHGUARD_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+export function policyOptions(): Option[] {
+  const dryRun = new Option('--dry-run [boolean]', 'never deny or patch, whatever the policy says');
+  return [modeOption(), dryRun.preset('true').argParser(trueOrFalse), policyOption()].map(fromEnvironmentToo);
+}
+
+export function serveOptions(): Option[] {
+  const port = numberFrom(0, 65_535);
+  const own = [
+    new Option('--host <address>', 'the address of both ports').default('127.0.0.1'),
+    new Option('--port <port>', 'for /mutate and /validate, over TLS').argParser(port).default(8443),
+    new Option('--metrics-port <port>', 'for /healthz, /readyz and /metrics').argParser(port).default(8080),
+    new Option('--cert-dir <folder>', 'holds tls.crt and tls.key, which are made if missing').default('certs'),
+    new Option('--cert-secret <name>', "keep certificates in this Secret of the Service's namespace instead"),
+    new Option('--cert-lifetime <seconds>', 'of the certificates that it makes')
+      .argParser(numberFrom(12, 3650 * DAY))
+      .default(365 * DAY),
+    new Option('--service <namespace/name>', 'the Service that its certificates name').argParser(namespacedName),
+    new Option('--webhook-configuration <name>', 'with --cert-secret, whose caBundles to keep').default(
+      'zz-patchguard',
+    ),
+    new Option('--client-ca <file>', 'answer only clients with a certificate from this CA'),
+    new Option('--audit-log <file>', 'append findings to this file too'),
+    new Option('--kubeconfig <file>', 'the cluster for Events and --cert-secret, outside a Pod'),
+    new Option('--shutdown-delay <seconds>', 'how long to keep answering after SIGTERM')
+      .argParser(numberFrom(0, 600, false))
+      .default(0),
+  ];
+  return [...policyOptions(), ...own.map(fromEnvironmentToo)];
+}

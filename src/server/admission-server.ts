@@ -1,0 +1,103 @@
+import type { Server } from 'node:https';
+import type { SecureContextOptions } from 'node:tls';
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
+import type { Metrics } from '../audit/metrics.js';
+import type { Recorder } from '../audit/recorder.js';
+import { NOTHING_TO_SAY } from '../guard/decision.js';
+import type { Guard } from '../guard/guard.js';
+import { answer } from './answer.js';
+import { readBody } from './body.js';
+import { KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
+import { Intake, isOverdue } from './overload.js';
+import { asRefusal, RefusedRequest } from './refusal.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    arrivedAt: number;
+  }
+}
+
+export interface AdmissionParts {
+  readonly guard: Guard;
+  readonly recorder: Pick<Recorder, 'record' | 'fault'>;
+  readonly metrics: Metrics;
+  readonly requireClientCertificate: boolean;
+}
+
+const overloaded = (): RefusedRequest => new RefusedRequest('overloaded', 'patchguard is overloaded');
+
+/** `/mutate` and `/validate`, over TLS. */
+export class AdmissionServer {
+  readonly app: FastifyInstance<Server>;
+  /** Each answer now closes its connection, so that the API server moves to another replica between calls. */
+  draining = false;
+  private readonly parts: AdmissionParts;
+
+  constructor(parts: AdmissionParts) {
+    this.parts = parts;
+    this.app = fastify({
+      https: {
+        requestCert: parts.requireClientCertificate,
+        rejectUnauthorized: parts.requireClientCertificate,
+        handshakeTimeout: SLOW_CLIENT_MS,
+        headersTimeout: SLOW_CLIENT_MS,
+        connectionsCheckingInterval: 1000,
+      },
+      bodyLimit: MAX_BODY_BYTES,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      requestTimeout: SLOW_CLIENT_MS,
+      return503OnClosing: false,
+    });
+    this.app.server.maxConnections = MAX_CONNECTIONS;
+    this.app.server.on('tlsClientError', () => parts.metrics.refusedHandshakes.inc());
+    // Fastify's own parser refuses `__proto__` keys, which objects may hold.
+    this.app.removeAllContentTypeParsers();
+    this.app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    this.app.setErrorHandler((error, _request, reply) => this.refuse(error, reply));
+    this.addRoutes();
+  }
+
+  /** For new connections. Those that are open carry on. */
+  useCertificate(options: SecureContextOptions): void {
+    this.app.server.setSecureContext(options);
+  }
+
+  private addRoutes(): void {
+    const intake = new Intake();
+    this.app.decorateRequest('arrivedAt', 0);
+    this.app.addHook('onRequest', (request, reply, done) => {
+      request.arrivedAt = performance.now();
+      const release = intake.admit(request.headers['content-length']);
+      if (release) reply.raw.once('close', release);
+      done(release ? undefined : overloaded());
+    });
+    for (const stage of ['mutate', 'validate'] as const) {
+      // All ready sockets are read before any review is judged, which makes the time spent queueing visible.
+      this.app.post(`/${stage}`, (request, reply) => void setImmediate(() => this.respond(stage, request, reply)));
+    }
+  }
+
+  private respond(stage: 'mutate' | 'validate', request: FastifyRequest, reply: FastifyReply): void {
+    const { guard, recorder, metrics } = this.parts;
+    try {
+      if (isOverdue(performance.now() - request.arrivedAt, request.url)) throw overloaded();
+      const { uid, update } = readBody(request.body);
+      request.body = undefined; // a kept-alive connection holds on to its last request
+      const decision = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
+      const dryRun = update?.dryRun ?? false;
+      if (this.draining) reply.header('connection', 'close');
+      reply.type('application/json; charset=utf-8').send(answer(uid, decision, dryRun));
+      metrics.reviewSeconds.observe({ stage }, (performance.now() - request.arrivedAt) / 1000);
+      recorder.record(decision, dryRun);
+    } catch (error) {
+      this.refuse(error, reply);
+    }
+  }
+
+  private refuse(error: unknown, reply: FastifyReply): void {
+    const refusal = asRefusal(error);
+    if (refusal) this.parts.metrics.refusedRequests.inc({ reason: refusal.reason });
+    else this.parts.recorder.fault({ source: 'server', error });
+    if (!reply.sent) reply.code(refusal?.status ?? 500).send({ message: refusal?.message ?? 'internal error' });
+  }
+}
