@@ -1,9 +1,20 @@
 import { appendFileSync } from 'node:fs';
-import { appendFile } from 'node:fs/promises';
+import { appendFile, open } from 'node:fs/promises';
 import { InputError, messageOf } from '../text/input-error.js';
 
 const MAX_WAITING_BYTES = 4 * 2 ** 20;
 const OWNER_AND_GROUP = 0o640;
+
+/** A full disk or a killed process may have left half a line, which must not spoil the next one. */
+async function endsMidLine(path: string): Promise<boolean> {
+  const file = await open(path, 'a+', OWNER_AND_GROUP);
+  try {
+    const { size } = await file.stat();
+    return size > 0 && (await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() !== '\n';
+  } finally {
+    await file.close();
+  }
+}
 
 /**
  * Appends lines to a file off the request path. It opens the file for each batch, so it follows log rotation
@@ -15,7 +26,7 @@ export class AuditFile {
   private waiting: string[] = [];
   private waitingBytes = 0;
   private writing: Promise<void> | undefined;
-  private mayEndMidLine = false;
+  private mayEndMidLine = true;
 
   constructor(path: string, onDrop: (lines: number, cause: string) => void) {
     this.path = path;
@@ -47,7 +58,8 @@ export class AuditFile {
       this.waiting = [];
       this.waitingBytes = 0;
       try {
-        await appendFile(this.path, (this.mayEndMidLine ? '\n' : '') + batch.join(''), { mode: OWNER_AND_GROUP });
+        const start = this.mayEndMidLine && (await endsMidLine(this.path)) ? '\n' : '';
+        await appendFile(this.path, start + batch.join(''), { mode: OWNER_AND_GROUP });
         this.mayEndMidLine = false;
       } catch (error) {
         this.mayEndMidLine = true;

@@ -1,23 +1,7 @@
-import { type Logger, pino } from 'pino';
-
-const BUFFER_BYTES = 4 * 2 ** 20;
-
-export type Output = ReturnType<typeof pino.destination>;
-
-/** A standard stream that never blocks a request: when its reader stalls, lines past a bounded buffer are dropped. */
-export function openOutput(descriptor: 1 | 2, onDrop: () => void = () => {}): Output {
-  return pino
-    .destination({ dest: descriptor, sync: false, maxLength: BUFFER_BYTES })
-    .on('drop', onDrop)
-    .on('error', onDrop);
-}
-
-export function closeOutput(output: Output): Promise<void> {
-  return new Promise((resolve) => output.once('close', resolve).once('error', resolve).end());
-}
+import { type DestinationStream, type Logger, pino } from 'pino';
 
 /** The process's own log. It goes to standard error, so that standard output holds findings alone. */
-export function createLog(output: Output): Logger {
+export function createLog(output: DestinationStream): Logger {
   return pino(
     { base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     output,

@@ -7,8 +7,9 @@ import { Ledger } from '../guard/ledger.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
 import { findingsLog } from './findings-log.js';
-import { closeOutput, type Output, openOutput, throttled } from './log.js';
+import { throttled } from './log.js';
 import type { Metrics } from './metrics.js';
+import { Output } from './output.js';
 
 export interface RecorderParts {
   readonly log: Logger;
@@ -30,7 +31,7 @@ export class Recorder {
   constructor({ log, metrics, auditLog, eventsApi }: RecorderParts) {
     this.metrics = metrics;
     this.complain = throttled(log);
-    this.stdout = openOutput(1, () => metrics.droppedFindings.inc({ output: 'stdout' }));
+    this.stdout = new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' }));
     this.file = auditLog
       ? new AuditFile(auditLog, (lines, cause) => {
           metrics.droppedFindings.inc({ output: 'file' }, lines);
@@ -70,6 +71,6 @@ export class Recorder {
   }
 
   async close(): Promise<void> {
-    await Promise.all([closeOutput(this.stdout), this.file?.flush(), this.events?.flush()]);
+    await Promise.all([this.stdout.flush(), this.file?.flush(), this.events?.flush()]);
   }
 }

@@ -5,8 +5,8 @@ import { explainApiError, statusOf } from './api-error.js';
 export interface StoreNames {
   readonly namespace: string;
   readonly secret: string;
-  /** The name of both webhook configurations. */
-  readonly webhooks: string;
+  readonly validatingWebhook?: string;
+  readonly mutatingWebhook?: string;
 }
 
 interface WebhookConfiguration {
@@ -39,16 +39,20 @@ async function wins(doing: string, call: () => Promise<unknown>): Promise<boolea
 
 /** A JSON Patch touches the CA bundles alone, where a typed update would drop fields that this client does not know. */
 async function setBundles(
+  name: string | undefined,
   bundle: string,
-  read: () => Promise<WebhookConfiguration>,
-  patch: (body: object[]) => Promise<unknown>,
+  read: (name: string) => Promise<WebhookConfiguration>,
+  patch: (name: string, body: object[]) => Promise<unknown>,
 ): Promise<void> {
-  // A configuration may be turned off, not yet applied, or deleted in an emergency.
-  const found = await read().catch((error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error)));
+  if (!name) return;
+  // A configuration may be not yet applied, or deleted in an emergency.
+  const found = await read(name).catch((error: unknown) =>
+    statusOf(error) === 404 ? undefined : Promise.reject(error),
+  );
   const operations = (found?.webhooks ?? []).flatMap(({ clientConfig }, at) =>
     clientConfig.caBundle === bundle ? [] : { op: 'add', path: `/webhooks/${at}/clientConfig/caBundle`, value: bundle },
   );
-  if (operations.length > 0) await patch([unchangedSince(found?.metadata?.resourceVersion), ...operations]);
+  if (operations.length > 0) await patch(name, [unchangedSince(found?.metadata?.resourceVersion), ...operations]);
 }
 
 export function certificateStore(configuration: Configuration, names: StoreNames): CertificateStore {
@@ -56,7 +60,6 @@ export function certificateStore(configuration: Configuration, names: StoreNames
   const admission = new AdmissionregistrationV1Api(configuration);
   const secret = { namespace: names.namespace, name: names.secret };
   const label = `the Secret ${names.namespace}/${names.secret}`;
-  const name = names.webhooks;
   return {
     async read() {
       const { data = {}, metadata } = await core.readNamespacedSecret(secret).catch((error: unknown) => {
@@ -69,16 +72,18 @@ export function certificateStore(configuration: Configuration, names: StoreNames
       return wins(`write ${label}`, () => core.patchNamespacedSecret({ ...secret, body }));
     },
     publish: (bundle) =>
-      wins(`set the caBundle of the webhook configurations ${name}`, async () => {
+      wins('set the caBundle of the webhook configurations', async () => {
         await setBundles(
+          names.validatingWebhook,
           encode(bundle),
-          () => admission.readValidatingWebhookConfiguration({ name }),
-          (body) => admission.patchValidatingWebhookConfiguration({ name, body }),
+          (name) => admission.readValidatingWebhookConfiguration({ name }),
+          (name, body) => admission.patchValidatingWebhookConfiguration({ name, body }),
         );
         await setBundles(
+          names.mutatingWebhook,
           encode(bundle),
-          () => admission.readMutatingWebhookConfiguration({ name }),
-          (body) => admission.patchMutatingWebhookConfiguration({ name, body }),
+          (name) => admission.readMutatingWebhookConfiguration({ name }),
+          (name, body) => admission.patchMutatingWebhookConfiguration({ name, body }),
         );
       }),
   };

@@ -14,7 +14,8 @@ export interface ServeFlags extends PolicySource {
   readonly certSecret?: string;
   readonly certLifetime: number;
   readonly service?: { readonly namespace: string; readonly name: string };
-  readonly webhookConfiguration: string;
+  readonly validatingWebhook?: string;
+  readonly mutatingWebhook?: string;
   readonly clientCa?: string;
   readonly auditLog?: string;
   readonly kubeconfig?: string;
@@ -70,9 +71,8 @@ export function serveOptions(): Option[] {
       .argParser(numberFrom(12, 3650 * DAY))
       .default(365 * DAY),
     new Option('--service <namespace/name>', 'the Service that its certificates name').argParser(namespacedName),
-    new Option('--webhook-configuration <name>', 'with --cert-secret, whose caBundles to keep').default(
-      'zz-patchguard',
-    ),
+    new Option('--validating-webhook <name>', 'with --cert-secret, a configuration whose caBundle to keep'),
+    new Option('--mutating-webhook <name>', 'likewise, for the mutating configuration'),
     new Option('--client-ca <file>', 'answer only clients with a certificate from this CA'),
     new Option('--audit-log <file>', 'append findings to this file too'),
     new Option('--kubeconfig <file>', 'the cluster for Events and --cert-secret, outside a Pod'),

@@ -8,7 +8,7 @@ const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
 export async function connect(flags: ServeFlags): Promise<{ eventsApi?: EventsApi; store?: CertificateStore }> {
-  const { kubeconfig, certSecret, service, webhookConfiguration } = flags;
+  const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
   const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
   if (!kubeconfig && !inPod) {
@@ -21,6 +21,6 @@ export async function connect(flags: ServeFlags): Promise<{ eventsApi?: EventsAp
   const { certificateStore } = await import('../cluster/certificate-store.js');
   const configuration = clientConfiguration(loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'pod'));
   const names = certSecret &&
-    service && { namespace: service.namespace, secret: certSecret, webhooks: webhookConfiguration };
+    service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
   return { eventsApi: eventsApi(configuration), store: names ? certificateStore(configuration, names) : undefined };
 }

@@ -1,7 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import { closeOutput, createLog, openOutput } from '../audit/log.js';
+import { createLog } from '../audit/log.js';
 import { Metrics } from '../audit/metrics.js';
+import { Output } from '../audit/output.js';
 import { Recorder } from '../audit/recorder.js';
 import { Guard } from '../guard/guard.js';
 import { loadPolicy } from '../input/policy-file.js';
@@ -39,7 +40,7 @@ function listen(app: Pick<FastifyInstance, 'listen'>, host: string, port: number
 
 export async function serve(flags: ServeFlags): Promise<never> {
   const stopped = nextSignal();
-  const stderr = openOutput(2);
+  const stderr = new Output(process.stderr);
   const log = createLog(stderr);
   const metrics = new Metrics().withProcessMetrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
@@ -63,7 +64,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const signal = await Promise.race([stopped, start()]);
   log.info({ signal }, 'shutting down');
   await shutDown(server, signal === 'SIGTERM' ? flags.shutdownDelay : 0, () =>
-    recorder.close().then(() => closeOutput(stderr)),
+    recorder.close().then(() => stderr.flush()),
   );
   process.exit(0);
 }

@@ -35,7 +35,7 @@ export class Rate {
     const since = this.reportedAt ?? this.times[0] ?? now;
     this.reportedAt = now;
     this.sinceReport = 0;
-    return { count, seconds: Math.round(Math.max(now - since, 0) / 100) / 10 };
+    return { count, seconds: Math.ceil(Math.max(now - since, 1) / 100) / 10 };
   }
 
   /** Adds an event, and reports a sustained run once a window. */

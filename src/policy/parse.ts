@@ -66,11 +66,22 @@ function offsetOf(document: Document, place: Place): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, place.slice(0, -1));
 }
 
+/** Helm reads a bare `off` as false, and a section whose entries are all commented out reads as null. */
+function asMeant(section: unknown): unknown {
+  if (!isObject(section)) return section;
+  const entries = Object.entries(section).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    entries.map(([key, value]) => {
+      if (key === 'overrides' && Array.isArray(value)) return [key, value.map(asMeant)];
+      if (key !== 'rules' || !isObject(value)) return [key, value];
+      return [key, Object.fromEntries(Object.entries(value).map(([rule, set]) => [rule, set === false ? 'off' : set]))];
+    }),
+  );
+}
+
 /** Checks a policy that is already data. `where` names the place of a problem in its source. */
 export function validatePolicy(value: unknown, where: (place: Place) => string = () => 'policy'): PolicyData {
-  // A section whose entries are all commented out reads as null.
-  const given = isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, set]) => set !== null)) : value;
-  const result = policySchema.safeParse(given ?? {}, { reportInput: true });
+  const result = policySchema.safeParse(asMeant(value) ?? {}, { reportInput: true });
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap(explain);
   throw new InputError(problems.map((problem) => `${where(problem.place)}: ${describe(problem)}`).join('\n'));

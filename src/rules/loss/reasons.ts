@@ -15,7 +15,8 @@ export interface Reason {
 
 const declared: Judge = (loss, evidence) => (isDeclared(loss, evidence) ? SILENT : undefined);
 
-const protectedPath: Judge = (loss) => (loss.isProtected ? error('The policy protects this path.') : undefined);
+const protectedPath: Judge = (loss, { scene }) =>
+  loss.isProtected ? error(`The policy protects ${scene.named([loss.path], 100)}.`) : undefined;
 
 /** A typed client leaves out `false`, `0`, `""` and `{}`, and means nothing by it. */
 const zeroValue: Judge = (loss) => (isBlank(loss) ? SILENT : undefined);
