@@ -1,0 +1,24 @@
+import jsonPatch from 'fast-json-patch';
+import { Guard } from '../../src/guard/guard.js';
+import { parsePolicy } from '../../src/policy/parse.js';
+import { Policy } from '../../src/policy/policy.js';
+import { readReview } from '../../src/write/admission-review.js';
+
+export const START = Date.UTC(2026, 0, 1, 10);
+
+/** One replica. A fault would pass for a clean write, so it fails the test. */
+export function engine(policy = '', flags = {}) {
+  const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
+  return (review, vantage = 'validate', second = 0) => {
+    const decision = guard.review(readReview(review).update, vantage, START + second * 1000);
+    if (decision.faults.length > 0) throw decision.faults[0].error;
+    return decision;
+  };
+}
+
+export const summary = ({ findings }) =>
+  findings.map(({ rule, severity, reason, paths }) => [rule, severity, reason, ...paths].join(' '));
+export const verdictOf = (review, policy?, vantage?) => summary(engine(policy)(review, vantage));
+export const patched = (review, patch) =>
+  jsonPatch.applyPatch(structuredClone(review.request.object), structuredClone(patch), true).newDocument;
+export const withObject = (review, object) => ({ ...review, request: { ...review.request, object } });

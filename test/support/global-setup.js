@@ -1,0 +1,22 @@
+import { findChromium, findHelm, findKubernetes, HOW_TO_GET_KUBERNETES, onPath } from './tools.js';
+
+const NEEDS = {
+  kubernetes: ['the tests on a real API server (test/cluster)', HOW_TO_GET_KUBERNETES],
+  helm: ['the chart and install tests', 'put helm on PATH, or install micromamba, mamba or conda'],
+  promtool: ['the alert rule test', 'put promtool, which comes with Prometheus, on PATH'],
+  chromium: ['the HTML report tests', 'put chromium on PATH, or name a browser in CHROMIUM'],
+};
+
+export default function setup({ provide }) {
+  const tools = {
+    kubernetes: findKubernetes(),
+    helm: findHelm(),
+    promtool: onPath('promtool'),
+    chromium: findChromium(),
+  };
+  provide('tools', tools);
+  const missing = Object.entries(NEEDS).filter(([name]) => !tools[name]);
+  const report = missing.map(([, [tests, remedy]]) => `Skipped ${tests}: ${remedy}.`).join('\n');
+  if (report && process.env.CI === 'true') throw new Error(`With CI=true no test may be skipped.\n${report}`);
+  return () => report && console.error(`\n${report}`);
+}

@@ -1,0 +1,53 @@
+import { objectIn } from './actors.js';
+import { succeeded } from './control-plane.js';
+import { startGuard } from './guard-process.js';
+import { ConfigMap } from './kinds.js';
+import { until } from './processes.js';
+
+const CONFIGURATIONS = { mutate: 'mutatingwebhookconfigurations', validate: 'validatingwebhookconfigurations' };
+export const BOTH_HOOKS = ['mutate', 'validate'];
+
+/** Sends the namespace's updates to `port`, failing closed so that a broken answer shows. */
+export async function registerHooks(cluster, namespace, { port, ca }, { hooks = BOTH_HOOKS, selector } = {}) {
+  for (const hook of hooks) {
+    const webhook = {
+      name: `${hook}.patchguard.io`,
+      clientConfig: { url: `https://127.0.0.1:${port}/${hook}`, caBundle: ca.toString('base64') },
+      rules: [{ operations: ['UPDATE'], apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'] }],
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'NoneOnDryRun',
+      failurePolicy: 'Fail',
+      matchConditions: [
+        { name: 'scope', expression: selector ?? `has(request.namespace) && request.namespace == "${namespace}"` },
+      ],
+    };
+    const path = `/apis/admissionregistration.k8s.io/v1/${CONFIGURATIONS[hook]}`;
+    succeeded(await cluster.call('POST', path, { metadata: { name: namespace }, webhooks: [webhook] }));
+  }
+}
+
+/** Configurations take effect through a watch, so it writes until the guard has been called at each hook. */
+export async function awaitHooks(object, guard, hooks = BOTH_HOOKS) {
+  await object.person().create({});
+  let turn = 0;
+  await until(async () => {
+    await object.person().merge({ metadata: { labels: { turn: `${turn++}` } } });
+    const counts = hooks.map((hook) => guard.metric('patchguard_review_duration_seconds_count', `stage="${hook}"`));
+    return (await Promise.all(counts)).every(Boolean);
+  }, guard);
+}
+
+/** A new namespace, watched by a patchguard process of its own. */
+export async function guardedNamespace(cluster, namespace, { hooks, selector, args = [], ...options } = {}) {
+  await cluster.createNamespace(namespace);
+  const guard = await startGuard({ ...options, args: ['--kubeconfig', cluster.kubeconfig, ...args] });
+  await registerHooks(cluster, namespace, guard, { hooks, selector });
+  await awaitHooks(objectIn(cluster, namespace, ConfigMap), guard, hooks);
+  return {
+    guard,
+    object: (kind, name) => objectIn(cluster, namespace, kind, name),
+    findings: (object, rule) =>
+      guard.findings().filter((finding) => finding.object.name === object.name && (!rule || finding.rule === rule)),
+    events: (object) => cluster.events(namespace, object.name),
+  };
+}

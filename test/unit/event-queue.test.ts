@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { EventQueue } from '../../src/audit/event-queue.js';
+import { engine } from '../support/engine.js';
+import { clobber } from '../support/objects.js';
+
+const [finding] = engine()(clobber()).findings;
+
+async function sendAll(findings) {
+  const [calls, dropped] = [[], {}];
+  const call =
+    (verb) =>
+    async ({ count }) =>
+      calls.push(`${verb} ${count}`);
+  const observer = {
+    sent() {},
+    dropped: (reason, count) => Object.assign(dropped, { [reason]: (dropped[reason] ?? 0) + count }),
+  };
+  const queue = new EventQueue({ create: call('create'), extend: call('extend') }, observer);
+  for (const each of findings) queue.add(each);
+  const sentAtOnce = calls.length;
+  await queue.flush();
+  return { calls, dropped, sentAtOnce };
+}
+const many = (length, vary) => Array.from({ length }, (_, index) => ({ ...finding, ...vary(index) }));
+
+test("repeats share one Event, and none is sent on the caller's turn", async () => {
+  expect(await sendAll(many(500, () => ({})))).toEqual({ calls: ['create 500'], dropped: {}, sentAtOnce: 0 });
+});
+
+test('one object gets a burst of 25', async () => {
+  const { calls, dropped } = await sendAll(many(40, (index) => ({ user: `user-${index}` })));
+  expect([calls.length, dropped]).toEqual([25, { rate_limited: 15 }]);
+});
+
+test('the queue holds 1,000', async () => {
+  const { calls, dropped } = await sendAll(
+    many(1010, (index) => ({ object: { ...finding.object, uid: `uid-${index}` } })),
+  );
+  expect([calls.length, dropped]).toEqual([1000, { queue_full: 10 }]);
+});

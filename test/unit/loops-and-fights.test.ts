@@ -1,0 +1,139 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { Recent } from '../../src/history/recent.js';
+import { engine } from '../support/engine.js';
+import { condition, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
+
+/** Successive writes to one object. `step` gives each turn's change and writer. */
+function writes(fields, length, step) {
+  let object = stored(fields);
+  return Array.from({ length }, (_, turn) => {
+    const [change, options] = step(turn);
+    const review = writeOf(object, change, { second: turn + 1, ...options });
+    object = withVersion(review.request.object, 11 + turn);
+    return review;
+  });
+}
+
+/** Each call goes to the replica that `route` picks. */
+function findings(reviews, { pause = 0.5, route = () => 0, policy = '' } = {}) {
+  const replicas = [engine(policy), engine(policy)];
+  return reviews.flatMap((review, turn) =>
+    ['mutate', 'validate'].flatMap(
+      (stage, hook) => replicas[route(2 * turn + hook)](review, stage, turn * pause).findings,
+    ),
+  );
+}
+
+const sets = (key, value, options) => [({ spec }) => Object.assign(spec, { [key]: value }), options];
+const restamps = (length, options?) =>
+  writes({ status: { conditions: [condition('Ready')] } }, length, (turn) => [
+    ({ status }) => Object.assign(status, { conditions: [condition('Ready', 'True', turn + 1)] }),
+    { subresource: 'status', ...options },
+  ]);
+const fight = (length, options?) =>
+  writes({ spec: { size: 2 } }, length, (turn) =>
+    sets('size', turn % 2 ? 2 : 5, { user: turn % 2 ? 'gitops' : 'scaler', ...options }),
+  );
+
+describe('write-loop', () => {
+  test('fires at the 30th idle write, and then once a window', () => {
+    expect(findings(restamps(29))).toEqual([]);
+    expect(findings(restamps(200)).map(({ message }) => message)).toEqual([
+      'writer rewrote this object 30 times in 14.5 s, changing only times in status.conditions[type=Ready].lastTransitionTime.',
+      'writer rewrote this object 120 times in 60 s, changing only times in status.conditions[type=Ready].lastTransitionTime.',
+    ]);
+  });
+
+  test.each([
+    ['a keyed list', [{ name: 'a' }, { name: 'b' }]],
+    ['an atomic list', ['a', 'b']],
+  ])('sees %s that only changes order', (_name, items) => {
+    const reviews = writes({ spec: { items } }, 30, () => [({ spec }) => spec.items.reverse()]);
+    expect(findings(reviews)).toMatchObject([{ rule: 'write-loop', reason: 'reorders', paths: ['spec.items'] }]);
+  });
+
+  test('lets busy, slow, dry-run and Lease writers through', () => {
+    expect(findings(writes({ spec: { count: 0 } }, 73, (turn) => sets('count', turn + 1)))).toEqual([]);
+    expect(findings(restamps(60), { pause: 3 })).toEqual([]);
+    expect(findings(restamps(60, { dryRun: true }))).toEqual([]);
+    const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', spec: { renewTime: timeAt(0) } };
+    expect(findings(writes(lease, 60, (turn) => sets('renewTime', timeAt(turn + 1))))).toEqual([]);
+  });
+
+  test("counts the API server's retries of one write once", () => {
+    const [{ request, ...review }] = restamps(1);
+    const retries = Array.from({ length: 60 }, (_, turn) => ({
+      ...review,
+      request: {
+        ...request,
+        oldObject: withVersion(request.oldObject, 20 + turn),
+        object: withVersion(request.object, 20 + turn),
+      },
+    }));
+    expect(findings(retries)).toEqual([]);
+  });
+});
+
+describe('field-fight', () => {
+  test('fires at the sixth reversal', () => {
+    expect(findings(fight(6))).toEqual([]);
+    expect(findings(fight(40)).map(({ message }) => message)).toEqual([
+      'scaler and gitops keep undoing each other on spec.size: 6 reversals in 2.5 s.',
+    ]);
+  });
+
+  test('sees one side that resets what the other keeps varying', () => {
+    const reviews = writes({ spec: { size: 2 } }, 12, (turn) =>
+      sets('size', turn % 2 ? 2 : 10 + turn, { user: turn % 2 ? 'gitops' : 'scaler' }),
+    );
+    expect(findings(reviews)).toMatchObject([{ rule: 'field-fight', user: 'gitops', owners: ['scaler'] }]);
+  });
+
+  test('lets one user flip its field, three pass a state round, and two count up', () => {
+    expect(findings(fight(23, { user: 'alone' }))).toEqual([]);
+    expect(
+      findings(
+        writes({ spec: { state: 0 } }, 30, (turn) => sets('state', (turn % 3) + 1, { user: `step-${turn % 3}` })),
+      ),
+    ).toEqual([]);
+    expect(
+      findings(writes({ spec: { count: 0 } }, 30, (turn) => sets('count', turn + 1, { user: `user-${turn % 2}` }))),
+    ).toEqual([]);
+    expect(findings(fight(30, { dryRun: true }))).toEqual([]);
+  });
+
+  test('takes its threshold from the policy', () => {
+    expect(findings(fight(3), { policy: 'thresholds: { field-fight: { reversals: 2 } }' })).toMatchObject([
+      { count: 2 },
+    ]);
+  });
+});
+
+test.each([
+  ['write-loop', restamps(100)],
+  ['field-fight', fight(100)],
+])('two replicas that each see a random half of the calls still find a %s', (rule, reviews) => {
+  const coinTosses = fc.noBias(fc.array(fc.nat(1), { minLength: 200, maxLength: 200 }));
+  fc.assert(
+    fc.property(coinTosses, (tosses) => {
+      expect(new Set(findings(reviews, { route: (call) => tosses[call] }).map((finding) => finding.rule))).toEqual(
+        new Set([rule]),
+      );
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
+test('history is bounded in entries and in age', () => {
+  const recent = new Recent(10);
+  for (let key = 0; key < 50; key++) recent.touch(key, 0, 60, () => key);
+  expect([recent.size, recent.get(0, 0), recent.get(49, 60_000), recent.get(49, 60_001)]).toEqual([
+    10,
+    undefined,
+    49,
+    undefined,
+  ]);
+  recent.touch(50, 60_001, 60, () => 50);
+  expect(recent.size).toBe(1);
+});

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { engine, verdictOf } from '../support/engine.js';
+import { stored, timeAt, writeOf } from '../support/objects.js';
+
+const owner = (uid, more) => ({ apiVersion: 'v1', kind: 'Thing', name: uid, uid, ...more });
+
+function assigns(from, to, options) {
+  return writeOf(
+    stored({ metadata: from, spec: { size: 1 } }),
+    (object) => {
+      object.spec.size = 2;
+      Object.assign(object.metadata, to);
+    },
+    options,
+  );
+}
+
+test("another's labels are named by key, an empty one included", () => {
+  expect(
+    engine()(assigns({ labels: { team: 'blue', 'example.com/pinned': '' } }, { labels: undefined })).findings,
+  ).toMatchObject([
+    {
+      severity: 'error',
+      message:
+        'writer removes metadata.labels.team and metadata.labels["example.com/pinned"] (set by creator) while setting spec.size.',
+      hint: expect.stringContaining('do not assign the whole map'),
+    },
+  ]);
+});
+
+test('one annotation may be consumed, and two may not', () => {
+  const annotations = { a: '1', b: '2', 'kubectl.kubernetes.io/last-applied-configuration': '{}' };
+  expect(verdictOf(assigns({ annotations }, { annotations: { a: '1' } }))).toEqual([]);
+  expect(verdictOf(assigns({ annotations }, { annotations: {} }))).toEqual([
+    'metadata-clobber error collateral metadata.annotations.a metadata.annotations.b',
+  ]);
+});
+
+test("a lost finalizer is an error, a warning where it was the writer's own, and nothing during deletion", () => {
+  const swap = (more, options) =>
+    verdictOf(assigns({ finalizers: ['a/b'], ...more }, { finalizers: ['c/d'] }, options));
+  expect(swap()).toEqual(['metadata-clobber error collateral metadata.finalizers["a/b"]']);
+  expect(swap({}, { manager: 'creator' })).toEqual(['metadata-clobber warning own metadata.finalizers["a/b"]']);
+  expect(swap({ deletionTimestamp: timeAt(0) })).toEqual([]);
+});
+
+test('an owner may give way to a controller, or release the object, and not to another plain owner', () => {
+  const becomes = (ownerReferences) => verdictOf(assigns({ ownerReferences: [owner('set')] }, { ownerReferences }));
+  expect(becomes([owner('machine', { controller: true })])).toEqual([]);
+  expect(becomes([])).toEqual(['metadata-clobber warning doubtful metadata.ownerReferences[uid=set]']);
+  expect(becomes([owner('backup')])).toEqual(['metadata-clobber error collateral metadata.ownerReferences[uid=set]']);
+});

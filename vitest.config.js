@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.js',
+    setupFiles: 'test/support/clean-up.js',
+    maxWorkers: 2, // each file of test/cluster runs a control plane of its own
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 100 } },
+  },
+});
