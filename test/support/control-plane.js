@@ -84,6 +84,7 @@ export async function startControlPlane(binaries, { auditRules, flags = [] } = {
 
   return {
     port,
+    ca: readFileSync(caFile),
     call,
     kubeconfig,
     kubeconfigFor,

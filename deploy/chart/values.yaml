@@ -1,0 +1,77 @@
+# No image is published. Build one from the Dockerfile, push it, and name it here.
+image:
+  repository: patchguard
+  tag: "" # default: the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The policy file (docs/policy.md). Replicas pick up a change without a restart.
+policy:
+  mode: dry-run
+# dry-run, enforce or repair. If set, it replaces policy.mode.
+mode: ""
+# Never deny or patch, whatever the policy and its overrides say.
+dryRun: false
+
+webhook:
+  # The mutating hook adds repair, and explains the writes that get a 409 or a 422.
+  mutating: true
+  # Fail has no effect while the top-level mode is dry-run.
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  # Exact names: the API server takes "*.cluster.x-k8s.io" and matches nothing with it.
+  groups:
+    - cluster.x-k8s.io
+    - infrastructure.cluster.x-k8s.io
+    - controlplane.cluster.x-k8s.io
+    - bootstrap.cluster.x-k8s.io
+    - addons.cluster.x-k8s.io
+    - ipam.cluster.x-k8s.io
+    - fleet.cattle.io
+    - machine.sapcloud.io
+  # More groups, with all their resources.
+  extraGroups: []
+  # Single resources, as in { apiGroups: [""], resources: [secrets, configmaps] }.
+  extraRules: []
+  # Besides kube-system, kube-node-lease, its own, and those labelled patchguard.io/ignore=true.
+  excludedNamespaces: []
+
+certificates:
+  lifetimeSeconds: 31536000
+certManager:
+  enabled: false
+  # Default: a CA of its own.
+  issuerRef: {}
+# A ConfigMap whose ca.crt signs the API server's client certificate (docs/security.md).
+clientCAConfigMap: ""
+
+replicas: 2
+host: 0.0.0.0 # "::" in an IPv6 cluster
+shutdownDelaySeconds: 10
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  # No CPU limit: throttling would slow every guarded write.
+  limits:
+    memory: 768Mi
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+podAnnotations: {}
+
+autoscaling:
+  enabled: false
+  maxReplicas: 6
+  targetCPU: 500m
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers. An empty list admits everyone to that port.
+  apiServerPeers: []
+  metricsPeers: []
+serviceMonitor:
+  enabled: false
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}

@@ -1,0 +1,311 @@
+# Rendered from deploy/chart by `npm run render`. Change the chart, not this file.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: patchguard-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+# Source: patchguard/templates/availability.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+spec:
+  maxUnavailable: 1
+  # A broken replica must not hold up a node drain.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: patchguard
+      app.kubernetes.io/instance: "patchguard"
+---
+# Source: patchguard/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+---
+# Source: patchguard/templates/certificates.yaml
+# The replicas fill this in. It comes with the install because RBAC cannot limit `create` to one name.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: patchguard-tls
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+type: Opaque
+---
+# Source: patchguard/templates/policy.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+data:
+  policy.yaml: |
+    mode: dry-run
+---
+# Source: patchguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: patchguard
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+rules:
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - validatingwebhookconfigurations
+      - mutatingwebhookconfigurations
+    resourceNames: [zz-patchguard]
+    verbs: [get, patch]
+---
+# Source: patchguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: patchguard
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: patchguard }
+subjects:
+  - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
+---
+# Source: patchguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [patchguard-tls]
+    verbs: [get, patch]
+---
+# Source: patchguard/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: patchguard }
+subjects:
+  - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
+---
+# Source: patchguard/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+spec:
+  selector:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+  ports:
+    - { name: https, port: 443, targetPort: https }
+    - { name: metrics, port: 8080, targetPort: metrics }
+---
+# Source: patchguard/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: patchguard
+      app.kubernetes.io/instance: "patchguard"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: patchguard
+        app.kubernetes.io/instance: "patchguard"
+    spec:
+      serviceAccountName: patchguard
+      # Service links would set PATCHGUARD_PORT, which is also a flag.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 30
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: patchguard
+              app.kubernetes.io/instance: "patchguard"
+      containers:
+        - name: patchguard
+          image: "patchguard:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - "--host=0.0.0.0"
+            - --port=8443
+            - --metrics-port=8080
+            - --policy=/etc/patchguard/policy/policy.yaml
+            - --shutdown-delay=10
+            - --service=patchguard-system/patchguard
+            - --cert-secret=patchguard-tls
+            - --cert-lifetime=31536000
+            - --validating-webhook=zz-patchguard
+            - --mutating-webhook=zz-patchguard
+          ports:
+            - { name: https, containerPort: 8443 }
+            - { name: metrics, containerPort: 8080 }
+          startupProbe:
+            httpGet: { path: /healthz, port: metrics }
+            periodSeconds: 2
+            failureThreshold: 60
+          readinessProbe:
+            httpGet: { path: /readyz, port: metrics }
+            periodSeconds: 2
+            timeoutSeconds: 2
+          livenessProbe:
+            httpGet: { path: /healthz, port: metrics }
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 768Mi
+            requests:
+              cpu: 100m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: policy, mountPath: /etc/patchguard/policy, readOnly: true }
+      volumes:
+        - name: policy
+          configMap: { name: patchguard }
+---
+# Source: patchguard/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: zz-patchguard
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+webhooks:
+  - name: mutate.patchguard.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    clientConfig:
+      service:
+        namespace: "patchguard-system"
+        name: patchguard
+        path: /mutate
+        port: 443
+    rules:
+      - operations: [UPDATE]
+        apiGroups:
+          - cluster.x-k8s.io
+          - infrastructure.cluster.x-k8s.io
+          - controlplane.cluster.x-k8s.io
+          - bootstrap.cluster.x-k8s.io
+          - addons.cluster.x-k8s.io
+          - ipam.cluster.x-k8s.io
+          - fleet.cattle.io
+          - machine.sapcloud.io
+        apiVersions: ["*"]
+        resources: ["*", "*/status", "*/scale"]
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","kube-node-lease","patchguard-system"]
+        - key: patchguard.io/ignore
+          operator: NotIn
+          values: ["true"]
+    matchConditions:
+      - name: not-leases
+        expression: request.resource.group != "coordination.k8s.io"
+---
+# Source: patchguard/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: zz-patchguard
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+webhooks:
+  - name: validate.patchguard.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    clientConfig:
+      service:
+        namespace: "patchguard-system"
+        name: patchguard
+        path: /validate
+        port: 443
+    rules:
+      - operations: [UPDATE]
+        apiGroups:
+          - cluster.x-k8s.io
+          - infrastructure.cluster.x-k8s.io
+          - controlplane.cluster.x-k8s.io
+          - bootstrap.cluster.x-k8s.io
+          - addons.cluster.x-k8s.io
+          - ipam.cluster.x-k8s.io
+          - fleet.cattle.io
+          - machine.sapcloud.io
+        apiVersions: ["*"]
+        resources: ["*", "*/status", "*/scale"]
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","kube-node-lease","patchguard-system"]
+        - key: patchguard.io/ignore
+          operator: NotIn
+          values: ["true"]
+    matchConditions:
+      - name: not-leases
+        expression: request.resource.group != "coordination.k8s.io"

@@ -1,0 +1,67 @@
+// The chart's values schema. It holds the policy's own, so that helm refuses a policy that would stop a Pod.
+import { z } from 'zod';
+import { policyJsonSchema } from '../dist/policy/schema.js';
+import { MODES } from '../dist/policy/vocabulary.js';
+
+const section = (fields) => z.strictObject(fields).partial();
+const anyMap = z.looseObject({});
+const labels = z.record(z.string(), z.string());
+const names = z.array(z.string());
+const groups = z.array(z.string().regex(/^(\*|[a-z0-9.-]*)$/));
+const monitoring = section({ enabled: z.boolean(), labels });
+
+const values = section({
+  global: anyMap,
+  enabled: z.boolean().describe('For a parent chart that makes this one conditional.'),
+  image: section({
+    repository: z.string().min(1),
+    tag: z.union([z.string(), z.int()]),
+    pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
+    pullSecrets: z.array(z.strictObject({ name: z.string() })),
+  }),
+  policy: anyMap,
+  mode: z.enum(['', ...MODES]),
+  dryRun: z.boolean(),
+  webhook: section({
+    mutating: z.boolean(),
+    failurePolicy: z.enum(['Ignore', 'Fail']),
+    timeoutSeconds: z.int().min(1).max(30),
+    groups,
+    extraGroups: groups,
+    extraRules: z.array(z.strictObject({ apiGroups: groups.min(1), resources: names.min(1) })),
+    excludedNamespaces: names,
+  }),
+  certificates: section({
+    lifetimeSeconds: z
+      .int()
+      .min(12)
+      .max(3650 * 86_400),
+  }),
+  certManager: section({ enabled: z.boolean(), issuerRef: anyMap }),
+  clientCAConfigMap: z.string(),
+  replicas: z.int().min(0),
+  host: z.string().min(1),
+  shutdownDelaySeconds: z.int().min(0).max(600),
+  resources: anyMap,
+  priorityClassName: z.string(),
+  nodeSelector: labels,
+  tolerations: z.array(anyMap),
+  podAnnotations: labels,
+  autoscaling: section({
+    enabled: z.boolean(),
+    maxReplicas: z.int().min(1),
+    targetCPU: z.union([z.string(), z.number()]),
+  }),
+  networkPolicy: section({ enabled: z.boolean(), apiServerPeers: z.array(anyMap), metricsPeers: z.array(anyMap) }),
+  serviceMonitor: monitoring,
+  alerts: monitoring,
+});
+
+export function valuesSchema() {
+  const schema = z.toJSONSchema(values, { target: 'draft-7' });
+  const { $schema, ...policy } = policyJsonSchema();
+  schema.properties.policy = policy;
+  // Helm reads a bare `off` as false.
+  const withFalse = (_key, node) => (node?.enum?.includes('off') ? { enum: [...node.enum, false] } : node);
+  return `${JSON.stringify(schema, withFalse, 2)}\n`;
+}

@@ -1,0 +1,132 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, inject, test } from 'vitest';
+import { installManifest } from '../../scripts/install-manifest.js';
+import { valuesSchema } from '../../scripts/values-schema.js';
+import { Metrics } from '../../src/audit/metrics.js';
+import { parsePolicy } from '../../src/policy/parse.js';
+import { objectsOf } from '../support/chart-install.js';
+import { ROOT, run, scratchFile } from '../support/processes.js';
+
+const { helm, promtool } = inject('tools');
+const read = (file) => readFileSync(join(ROOT, file), 'utf8');
+const ofKind = (values, kind) =>
+  objectsOf(installManifest(helm, values)).filter((object) => object.kind.endsWith(kind));
+const webhooks = (values) => ofKind(values, 'WebhookConfiguration').map(({ webhooks }) => webhooks[0]);
+
+describe.skipIf(!helm)('the chart', () => {
+  test('is what install.yaml and the values schema were rendered from (npm run render)', () => {
+    expect(read('deploy/chart/values.schema.json')).toBe(valuesSchema());
+    expect(read('deploy/install.yaml')).toBe(installManifest(helm));
+    expect(read('deploy/chart/Chart.yaml')).toContain(`appVersion: ${JSON.parse(read('package.json')).version}\n`);
+  });
+
+  test('has safe defaults and no key material', () => {
+    const safe = {
+      failurePolicy: 'Ignore',
+      timeoutSeconds: 2,
+      sideEffects: 'NoneOnDryRun',
+      rules: [{ operations: ['UPDATE'], resources: ['*', '*/status', '*/scale'] }],
+    };
+    expect(webhooks({})).toMatchObject([safe, safe]);
+    expect(read('deploy/install.yaml')).not.toMatch(/caBundle|BEGIN|LS0tLS1C/);
+  });
+
+  test.each([
+    [{}, 'Ignore'],
+    [{ mode: 'enforce', dryRun: true }, 'Ignore'],
+    [{ mode: 'enforce' }, 'Fail'],
+    [{ policy: { mode: 'repair' } }, 'Fail'],
+  ])('fails closed only outside dry-run: %j', (values, expected) => {
+    expect(webhooks({ ...values, webhook: { failurePolicy: 'Fail' } })[0].failurePolicy).toBe(expected);
+  });
+
+  test('drops the mutating hook along with the right to patch it', () => {
+    expect(installManifest(helm, { webhook: { mutating: false } })).not.toMatch(/mutating/i);
+  });
+
+  test('with cert-manager may only send Events', () => {
+    const values = { certManager: { enabled: true } };
+    expect(ofKind(values, 'Role').flatMap(({ rules }) => rules.flatMap(({ resources }) => resources))).toEqual([
+      'events',
+    ]);
+    const [{ secret }] = ofKind(values, 'Deployment')[0].spec.template.spec.volumes.filter(
+      ({ name }) => name === 'tls',
+    );
+    expect(ofKind(values, 'Certificate')).toContainEqual(
+      expect.objectContaining({
+        spec: expect.objectContaining({
+          secretName: secret.secretName,
+          dnsNames: ['patchguard.patchguard-system.svc'],
+        }),
+      }),
+    );
+  });
+
+  test('renders its optional parts', () => {
+    const on = { enabled: true };
+    const values = {
+      autoscaling: on,
+      networkPolicy: on,
+      serviceMonitor: { ...on, labels: { release: 'a' } },
+      alerts: on,
+      nodeSelector: { pool: 'a' },
+    };
+    const byKind = Object.fromEntries(ofKind(values, '').map((object) => [object.kind, object]));
+    expect(byKind).toMatchObject({
+      HorizontalPodAutoscaler: { spec: { minReplicas: 2 } },
+      NetworkPolicy: { spec: { policyTypes: ['Ingress'] } },
+      ServiceMonitor: { metadata: { labels: { release: 'a' } } },
+      PrometheusRule: { spec: objectsOf(read('deploy/chart/files/alerts.yaml'))[0] },
+      Deployment: { spec: { template: { spec: { nodeSelector: { pool: 'a' } } } } },
+    });
+    expect(byKind.Deployment.spec.replicas).toBeUndefined();
+  });
+
+  test('hands the server a policy that it reads, where helm took `off` for false', () => {
+    const [{ data }] = ofKind({ mode: 'enforce', policy: { rules: { 'write-loop': false } } }, 'ConfigMap');
+    expect(parsePolicy(data['policy.yaml'], 'policy.yaml')).toMatchObject({
+      mode: 'enforce',
+      rules: { 'write-loop': 'off' },
+    });
+  });
+
+  test.each([
+    [{ replica: 3 }, 'replica'],
+    [{ policy: { protekt: [] } }, 'protekt'],
+    [{ webhook: { extraGroups: ['*.cluster.x-k8s.io'] } }, 'extraGroups'],
+    [{ mode: 'repair', webhook: { mutating: false } }, 'repair mode needs webhook.mutating'],
+  ])('refuses %j', (values, message) => expect(() => installManifest(helm, values)).toThrow(message));
+});
+
+test('the alerts use metrics that exist', () => {
+  const names = new Metrics().registry.getMetricsAsArray().map(({ name }) => name);
+  for (const [used] of read('deploy/chart/files/alerts.yaml').matchAll(/patchguard_\w+/g))
+    expect(names).toContain(used.replace('_bucket', ''));
+});
+
+test.skipIf(!promtool)('promtool takes the alerts, and a first denial fires one', async () => {
+  const rules = join(ROOT, 'deploy/chart/files/alerts.yaml');
+  expect(await run(promtool, ['check', 'rules', rules])).toMatchObject({ code: 0 });
+  const labels = { rule: 'spec-clobber', kind: 'Machine', writer: 'w' };
+  const fired = {
+    exp_labels: { ...labels, severity: 'warning' },
+    exp_annotations: { summary: 'spec-clobber denies writes of w to Machine.' },
+  };
+  const story = {
+    interval: '1m',
+    input_series: [
+      {
+        series: 'patchguard_findings_total{action="denied",rule="spec-clobber",kind="Machine",writer="w"}',
+        values: '_x20 1x40',
+      },
+    ],
+    alert_rule_test: [
+      ['10m', []],
+      ['25m', [fired]],
+      ['50m', []],
+    ].map(([eval_time, exp_alerts]) => ({ alertname: 'PatchguardDeniesWrites', eval_time, exp_alerts })),
+  };
+  const file = scratchFile('alerts.test.json', JSON.stringify({ rule_files: [rules], tests: [story] }));
+  expect(await run(promtool, ['test', 'rules', file])).toMatchObject({ code: 0 });
+});

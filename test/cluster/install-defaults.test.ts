@@ -1,0 +1,113 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { objectIn } from '../support/actors.js';
+import { install, steadyWrites } from '../support/chart-install.js';
+import { startControlPlane } from '../support/control-plane.js';
+import { awaitHooks } from '../support/guarded-namespace.js';
+import { Machine } from '../support/kinds.js';
+import { ROOT } from '../support/processes.js';
+
+const { kubernetes } = inject('tools');
+
+describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
+  let cluster, installed, applied, replicas;
+  const bundles = async () =>
+    (await installed.configurations()).map(({ webhooks }) => webhooks[0].clientConfig.caBundle);
+
+  beforeAll(async () => {
+    cluster = await startControlPlane(kubernetes);
+    installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
+    applied = await installed.configurations();
+    replicas = await Promise.all([installed.startReplica(), installed.startReplica()]);
+    const metric = async (...query) => (await replicas[0].metric(...query)) || replicas[1].metric(...query);
+    await awaitHooks(objectIn(cluster, 'default', Machine), { ...replicas[0], metric });
+  });
+
+  async function warningIn(namespace) {
+    const machine = objectIn(cluster, namespace, Machine);
+    await machine.person().create({ spec: { clusterName: 'lab', providerID: 'a://1' } });
+    const { code, warning } = await machine.controller('careless').merge({ spec: { providerID: null } });
+    expect(code).toBe(200);
+    return { machine, warning };
+  }
+
+  test('is taken as it stands through its kustomization, and its Pod meets the restricted profile', async () => {
+    expect(await cluster.kubectl(['apply', '--dry-run=server', '-k', join(ROOT, 'deploy')])).toMatchObject({
+      code: 0,
+      stderr: '',
+    });
+    const { spec } = installed.objects.find(({ kind }) => kind === 'Deployment').spec.template;
+    const create = (podSpec) =>
+      cluster.call('POST', '/api/v1/namespaces/patchguard-system/pods?dryRun=All', {
+        metadata: { name: 'a' },
+        spec: podSpec,
+      });
+    expect([(await create(spec)).code, (await create({ ...spec, securityContext: {} })).code]).toEqual([201, 403]);
+  });
+
+  test('replicas that start together agree on one CA, and change nothing else in the configurations', async () => {
+    const { 'ca.crt': ca } = await installed.secret();
+    expect([await bundles(), atob(ca).match(/BEGIN/g).length]).toEqual([[ca, ca], 1]);
+    const expiries = await Promise.all(
+      replicas.map((replica) => replica.metric('patchguard_certificate_expiry_timestamp_seconds')),
+    );
+    expect(expiries[0]).toBe(expiries[1]);
+    const rest = ({ webhooks: [webhook], metadata }) => [
+      metadata.labels,
+      metadata.annotations,
+      { ...webhook, clientConfig: webhook.clientConfig.service },
+    ];
+    expect((await installed.configurations()).map(rest)).toEqual(applied.map(rest));
+  });
+
+  test('audits in dry-run mode, and its service account can send the Event', async () => {
+    const { machine, warning } = await warningIn('default');
+    expect(warning).toContain('Enforce mode would deny this.');
+    await expect.poll(() => cluster.events('default', machine.name)).not.toEqual([]);
+  });
+
+  test('leaves kube-system, its own namespace and labelled ones alone', async () => {
+    await cluster.createNamespace('opted-out', { 'patchguard.io/ignore': 'true' });
+    for (const namespace of ['kube-system', 'patchguard-system', 'opted-out'])
+      expect((await warningIn(namespace)).warning).toBe('');
+  });
+
+  test.each([
+    ['GET', '/api/v1/namespaces/patchguard-system/secrets/other'],
+    ['GET', '/api/v1/namespaces/patchguard-system/secrets'],
+    ['POST', '/api/v1/namespaces/patchguard-system/secrets'],
+    ['GET', '/api/v1/namespaces/default/secrets/patchguard-tls'],
+    ['PATCH', '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/other'],
+    ['GET', '/apis/cluster.x-k8s.io/v1beta1/machines'],
+  ])('its service account may not %s %s', async (method, path) => {
+    expect((await cluster.call(method, path, undefined, { authorization: `Bearer ${installed.token}` })).code).toBe(
+      403,
+    );
+  });
+
+  test('a second apply keeps the certificate, and a caBundle that was wiped comes back', async () => {
+    const secret = await installed.secret();
+    await installed.kubectl('apply');
+    await installed.kubectl(
+      'replace',
+      (await installed.configurations()).map(({ metadata }, at) => ({ ...applied[at], metadata })),
+    );
+    await expect.poll(bundles).toEqual([secret['ca.crt'], secret['ca.crt']]);
+    expect(await installed.secret()).toEqual(secret);
+    await expect.poll(async () => (await warningIn('default')).warning).not.toBe('');
+  });
+
+  test('no write fails while every replica hangs, or after all are killed', async () => {
+    const writes = await steadyWrites([1, 2, 3].map(() => objectIn(cluster, 'default', Machine)));
+    await writes.more(20);
+    for (const { child } of replicas) child.kill('SIGSTOP');
+    await writes.more(6);
+    await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
+    await writes.more(30);
+    expect(await writes.stop()).toEqual([]);
+    expect((await cluster.call('GET', '/metrics')).raw).toMatch(
+      /webhook_fail_open_count\{name="validate.patchguard.io".*\} [1-9]/,
+    );
+  });
+});
