@@ -2,6 +2,18 @@ import { type Json, textField } from '../fields/json.js';
 import { messageOf } from '../text/input-error.js';
 import { clip, printable } from '../text/phrases.js';
 
+/** An answer other than success, in the shape of the client library's own exception. */
+export class ApiError extends Error {
+  readonly code: number;
+  readonly body: string;
+
+  constructor(code: number, body: string) {
+    super(`HTTP ${code}`);
+    this.code = code;
+    this.body = body;
+  }
+}
+
 /** The HTTP status of a failed call, or undefined where no answer came. */
 export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'number' ? error.code : undefined;

@@ -46,9 +46,8 @@ function namespacedName(text: string): ServeFlags['service'] {
   return { namespace, name };
 }
 
-export const modeOption = (): Option =>
-  new Option('--mode <mode>', "replaces the policy's top-level mode").choices(MODES);
-export const policyOption = (): Option => new Option('--policy <file>', 'a policy file, YAML or JSON');
+const modeOption = (): Option => new Option('--mode <mode>', "replaces the policy's top-level mode").choices(MODES);
+const policyOption = (): Option => new Option('--policy <file>', 'a policy file, YAML or JSON');
 
 function fromEnvironmentToo(option: Option): Option {
   return option.env(`PATCHGUARD_${option.name().toUpperCase().replaceAll('-', '_')}`);
@@ -81,4 +80,13 @@ export function serveOptions(): Option[] {
       .default(0),
   ];
   return [...policyOptions(), ...own.map(fromEnvironmentToo)];
+}
+
+export function verdictOptions(): Option[] {
+  return [
+    modeOption(),
+    policyOption(),
+    new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
+    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('error'),
+  ];
 }

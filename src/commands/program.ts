@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import { Command, type Option } from 'commander';
-import { policyOptions, serveOptions } from './flags.js';
+import { Command, Option } from 'commander';
+import { InputError } from '../text/input-error.js';
+import { policyOptions, serveOptions, verdictOptions } from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 
@@ -19,5 +20,40 @@ export function program(): Command {
   command('policy', 'print the policy in force, the built-in one included', policyOptions())
     .option('--schema', 'print the JSON Schema of a policy file instead')
     .action(async (flags) => (await import('./policy.js')).printPolicy(flags));
-  return root;
+
+  command('check <old> <new>', 'judge the write between two manifests; - is standard input', verdictOptions())
+    .addOption(new Option('--subresource <name>', 'the write goes to this subresource').choices(['status']))
+    .option('--user <name>', 'the user who writes', 'the writer')
+    .option('--field-manager <name>', "the writer's field manager")
+    .action(async (oldFile, newFile, flags) => {
+      process.exitCode = await (await import('./check.js')).check(oldFile, newFile, flags);
+    });
+  command('replay <files...>', 'judge recorded AdmissionReviews or API server audit logs', verdictOptions()).action(
+    async (files, flags) => {
+      process.exitCode = await (await import('./replay.js')).replay(files, flags);
+    },
+  );
+  command('report <files...>', 'rank controllers by their findings', [
+    new Option('--output <format>', 'the form of the report')
+      .choices(['table', 'json', 'markdown', 'html'])
+      .default('table'),
+    new Option('--suggest-policy', 'print the allow entries that would clear the errors instead').conflicts('output'),
+  ]).action(async (files, flags) => (await import('./report.js')).report(files, flags));
+  command('restore <file>', "show or send the patch that puts a finding's lost values back", [])
+    .requiredOption('--id <id>', 'the finding')
+    .option('--kubeconfig <file>', 'default: as kubectl finds it')
+    .option('--path <path>', 'restore only this path; repeat for more', (path, paths: string[] = []) => [
+      ...paths,
+      path,
+    ])
+    .option('--apply', 'send the patch')
+    .action(async (file, flags) => {
+      process.exitCode = await (await import('./restore.js')).restore(file, flags);
+    });
+
+  return root.hook('preAction', (_root, chosen) => {
+    if ([...chosen.args, chosen.opts().policy].filter((file) => file === '-').length > 1) {
+      throw new InputError('only one file can be -, standard input');
+    }
+  });
 }

@@ -1,5 +1,6 @@
 import type { PolicyFile } from './schema.js';
 
+export const RESTORE_MANAGER = 'patchguard-restore';
 const CLUSTER_API = ['cluster.x-k8s.io', '*.cluster.x-k8s.io'];
 
 /** All that patchguard knows of particular kinds and tools, in the format of a user's policy file. */
@@ -62,7 +63,7 @@ export const builtInPolicy: PolicyFile = {
     listRewriting: ['kubectl-patch'],
     declarative: ['helm', 'helm-controller', 'kubectl-client-side-apply', 'argocd-controller', 'kustomize-controller'],
     wholesale: ['kubectl-replace', 'kubectl'], // `kubectl rollout undo` writes as plain kubectl
-    standIns: ['before-first-apply', 'ancient-changes', 'clusterctl', 'velero*'],
+    standIns: ['before-first-apply', 'ancient-changes', 'clusterctl', 'velero*', RESTORE_MANAGER],
     shared: ['manager'],
   },
   markers: {

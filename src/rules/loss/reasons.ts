@@ -25,7 +25,9 @@ const untracked: Judge = (loss, evidence) => {
   if (evidence.scene.write.stored.tracked) return undefined;
   const why = 'The object has no managedFields to say whose this was.';
   const transient = isCondition(loss) && mostConditionsSurvive(evidence, loss);
-  return isSubtree(loss) && !transient ? error(why) : warning(why);
+  // An audit policy may leave managedFields out of the log, though a webhook would have seen them.
+  const mayBeOmitted = evidence.scene.write.vantage === 'stored';
+  return isSubtree(loss) && !transient && !mayBeOmitted ? error(why) : warning(why);
 };
 
 const own: Judge = (loss, evidence) => {

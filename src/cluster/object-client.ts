@@ -1,0 +1,66 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { parseExact, stringifyExact } from '../fields/exact-json.js';
+import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
+import type { ObjectReference } from '../guard/finding.js';
+import { RESTORE_MANAGER } from '../policy/built-in.js';
+import { InputError } from '../text/input-error.js';
+import { printable } from '../text/phrases.js';
+import { ApiError } from './api-error.js';
+import { CALL_TIMEOUT_MS } from './connection.js';
+
+/** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
+export class ObjectClient {
+  readonly hasStatusSubresource: boolean;
+  private readonly config: KubeConfig;
+  private readonly path: string;
+
+  private constructor(config: KubeConfig, path: string, hasStatusSubresource: boolean) {
+    this.config = config;
+    this.path = path;
+    this.hasStatusSubresource = hasStatusSubresource;
+  }
+
+  static async find(config: KubeConfig, { apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
+    const segments = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
+    const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
+    const resources = listField(await call(config, 'GET', base), 'resources').filter(isObject);
+    const resource = resources.find((each) => each.kind === kind && !textField(each, 'name').includes('/'));
+    if (!resource) throw new InputError(printable(`this cluster has no kind ${kind} in ${apiVersion}`));
+    const plural = textField(resource, 'name');
+    const path = base + (resource.namespaced ? segments('namespaces', namespace) : '') + segments(plural, name);
+    return new ObjectClient(
+      config,
+      path,
+      resources.some((each) => each.name === `${plural}/status`),
+    );
+  }
+
+  read(): Promise<JsonObject> {
+    return call(this.config, 'GET', this.path);
+  }
+
+  patch(operations: readonly object[], subresource: string): Promise<JsonObject> {
+    const path = `${this.path}${subresource}?fieldManager=${RESTORE_MANAGER}`;
+    return call(this.config, 'PATCH', path, stringifyExact(operations));
+  }
+}
+
+async function call(config: KubeConfig, method: string, path: string, body?: string): Promise<JsonObject> {
+  const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
+  const options: RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  const headers = { ...options.headers, accept: 'application/json', 'content-type': 'application/json-patch+json' };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
+    // A patch waits for the cluster's webhooks too.
+    send(url, { ...options, method, headers, signal: AbortSignal.timeout(6 * CALL_TIMEOUT_MS) }, resolve)
+      .on('error', reject)
+      .end(body);
+  });
+  const answer = await text(response);
+  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, answer);
+  return parseExact(answer) as JsonObject;
+}

@@ -1,0 +1,62 @@
+import { equal, field } from '../fields/json.js';
+import { Guard } from '../guard/guard.js';
+import { type Manifest, pairUp, readManifests } from '../input/manifests.js';
+import { loadPolicy } from '../input/policy-file.js';
+import { Progress } from '../report/progress.js';
+import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
+import { InputError } from '../text/input-error.js';
+import { counted, listed } from '../text/phrases.js';
+import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../write/from-objects.js';
+import { Write } from '../write/write.js';
+import type { PolicySource } from './flags.js';
+
+const labels = (manifests: readonly Manifest[]): string => listed(manifests.map(({ label }) => label));
+
+/** What two files cannot say, and how to supply it. */
+function caveats(write: Write): string[] {
+  const { before, after, fieldManager, subresource } = write.update;
+  const statusDiffers = field(after, 'status') !== undefined && !equal(before.status, after.status);
+  return [
+    !write.stored.tracked &&
+      "OLD has no managedFields, so nothing says who owns what: every lost subtree is an error, even the writer's own, " +
+        'and an item lost from a list may go unseen. `kubectl get -o yaml --show-managed-fields` supplies them.',
+    write.timing === 'stale' &&
+      'NEW has the older resourceVersion, so it would get a 409 and lose nothing. Are the files swapped?',
+    fieldManager === UNNAMED_MANAGER && 'The writer is taken to own nothing. Name it with --field-manager.',
+    statusDiffers &&
+      !subresource &&
+      write.statusFate !== 'kept' &&
+      'Status differs. To judge its losses, pass --subresource status.',
+  ].filter((caveat) => typeof caveat === 'string');
+}
+
+export async function check(
+  oldFile: string,
+  newFile: string,
+  flags: PolicySource & VerdictFlags & WriteDetails,
+): Promise<number> {
+  const guard = new Guard(await loadPolicy(flags.policy, flags));
+  const progress = new Progress([oldFile, newFile]);
+  const { pairs, onlyBefore, onlyAfter } = pairUp(
+    await readManifests(oldFile, progress),
+    await readManifests(newFile, progress),
+  );
+  if (pairs.length === 0)
+    throw new InputError(`no object is in both files: OLD has ${labels(onlyBefore)}, and NEW has ${labels(onlyAfter)}`);
+
+  const verdicts = new Verdicts(flags);
+  const notes = new Set<string>();
+  if (onlyBefore.length > 0) notes.add(`Only in OLD, so not judged: ${labels(onlyBefore)}.`);
+  if (onlyAfter.length > 0) notes.add(`Only in NEW, so not judged: ${labels(onlyAfter)}.`);
+  progress.clear();
+  for (const [before, after] of pairs) {
+    const update = updateBetween(before.object, after.object, flags);
+    const write = new Write(update, 'sole');
+    const { findings, faults } = guard.review(update, 'sole', Date.now());
+    if (faults[0]) throw faults[0].error;
+    for (const finding of findings) await verdicts.add(finding);
+    for (const caveat of caveats(write)) notes.add(caveat);
+  }
+  for (const note of notes) progress.note(`Note: ${note}`);
+  return verdicts.finish(counted(pairs.length, 'object'), progress.problems);
+}

@@ -1,0 +1,30 @@
+import { Guard } from '../guard/guard.js';
+import { Ledger } from '../guard/ledger.js';
+import { loadPolicy } from '../input/policy-file.js';
+import { Traffic } from '../input/traffic.js';
+import { Progress } from '../report/progress.js';
+import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
+import { messageOf } from '../text/input-error.js';
+import { counted, printable } from '../text/phrases.js';
+import type { PolicySource } from './flags.js';
+
+export async function replay(files: readonly string[], flags: PolicySource & VerdictFlags): Promise<number> {
+  const guard = new Guard(await loadPolicy(flags.policy, flags));
+  const [traffic, ledger, progress, verdicts] = [new Traffic(), new Ledger(), new Progress(files), new Verdicts(flags)];
+  let calls = 0;
+  for await (const { update, vantage, at } of traffic.calls(files, progress)) {
+    calls++;
+    const { findings, faults } = guard.review(update, vantage, at);
+    for (const { source, error } of faults) {
+      progress.problem(printable(`a fault in ${source} on ${update.kind} ${update.name}: ${messageOf(error)}`));
+    }
+    for (const finding of update.dryRun ? [] : findings) {
+      if (ledger.enter(finding) !== 'new') continue;
+      progress.clear();
+      await verdicts.add(finding);
+    }
+  }
+  progress.finish();
+  for (const note of traffic.notes()) progress.note(`Note: ${note}`);
+  return verdicts.finish(counted(calls, 'update'), progress.problems);
+}

@@ -1,0 +1,49 @@
+import { readFindings, type StoredFinding } from '../input/findings-file.js';
+import { PageDetails } from '../report/html/details.js';
+import { htmlReport } from '../report/html/page.js';
+import { Progress } from '../report/progress.js';
+import { PolicySuggestions } from '../report/suggest-policy.js';
+import { type Report, Summary } from '../report/summary.js';
+import { print } from '../report/terminal.js';
+import { markdownMarkup, terminalMarkup, textReport } from '../report/text-report.js';
+
+export interface ReportFlags {
+  readonly output: 'table' | 'json' | 'markdown' | 'html';
+  readonly suggestPolicy?: boolean;
+}
+
+/** Hands on each finding once, however many replicas logged it. */
+async function readMerged(
+  files: readonly string[],
+  take: (finding: StoredFinding) => void,
+): Promise<Pick<Report, 'duplicates' | 'unreadable'>> {
+  const progress = new Progress(files);
+  const seen = new Set<string>();
+  let duplicates = 0;
+  for (const file of files) {
+    for await (const finding of readFindings(file, progress)) {
+      if (seen.has(finding.id)) duplicates++;
+      else take(finding);
+      seen.add(finding.id);
+    }
+  }
+  progress.finish();
+  return { duplicates, unreadable: progress.problems };
+}
+
+export async function report(files: readonly string[], { output, suggestPolicy }: ReportFlags): Promise<void> {
+  if (suggestPolicy) {
+    const suggestions = new PolicySuggestions();
+    await readMerged(files, (finding) => suggestions.add(finding));
+    return print(suggestions.toYaml());
+  }
+  const [summary, details] = [new Summary(), new PageDetails()];
+  const input = await readMerged(files, (finding) => {
+    const line = summary.add(finding);
+    if (output === 'html') details.add(finding, line);
+  });
+  const result = summary.report(input);
+  if (output === 'json') return print(JSON.stringify(result, undefined, 2));
+  if (output === 'html') return print(htmlReport(result, details));
+  return print(textReport(result, output === 'markdown' ? markdownMarkup : terminalMarkup));
+}

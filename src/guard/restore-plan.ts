@@ -1,0 +1,61 @@
+import { equal, isContainer, isZero, type JsonObject, textField } from '../fields/json.js';
+import { Locator } from '../fields/locate.js';
+import { formatPath } from '../fields/path.js';
+import { listed } from '../text/phrases.js';
+import type { Finding, PatchOperation } from './finding.js';
+import { lostValuesOf } from './lost-values.js';
+import { putBack, type Restoration, tryPatch } from './put-back.js';
+
+/** Restoring would be wrong or incomplete. Nothing has been sent. */
+export class RestoreRefused extends Error {}
+
+type Recorded = Pick<Finding, 'paths' | 'restore' | 'withheld' | 'omittedPaths'>;
+
+const PICK_PATHS = 'Use --path to restore only some of the paths.';
+
+/** The finding's values: all of them, or those at the `only` paths. */
+export function valuesToRestore(finding: Recorded, only: readonly string[]): Restoration[] {
+  const lost = lostValuesOf(finding).filter(({ text }) => only.length === 0 || only.includes(text));
+  const unknown = only.filter((text) => !finding.paths.includes(text));
+  if (unknown.length > 0)
+    throw new RestoreRefused(`the finding has no path ${listed(unknown)}; it has ${listed(finding.paths)}`);
+  const values = lost.flatMap(({ restoration }) => restoration ?? []);
+  const missing = lost.filter(({ restoration }) => !restoration).map(({ text }) => text);
+  const omitted = only.length === 0 ? (finding.omittedPaths ?? 0) : 0;
+  if (missing.length + omitted === 0) return values;
+  const why = finding.withheld === 'too-large' || missing.length === 0 ? 'too large to record' : 'redacted';
+  const advice = values.length > 0 ? ` ${PICK_PATHS}` : '';
+  throw new RestoreRefused(`the values of ${listed(missing, 300, missing.length + omitted)} were ${why}.${advice}`);
+}
+
+/** Those of `values` that the object does not hold. */
+export function stillLost(object: JsonObject, values: readonly Restoration[]): Restoration[] {
+  const locator = new Locator();
+  return values.filter(({ path, value }) => !equal(locator.valueAt(object, path), value));
+}
+
+function refuseFor(values: readonly Restoration[], problem: string): void {
+  const paths = values.map(({ path }) => formatPath(path));
+  if (paths.length > 0) throw new RestoreRefused(`${problem}: ${listed(paths, 300)}. ${PICK_PATHS}`);
+}
+
+/** The patch that puts the values back into the object as it is now. It is empty where they are all there. */
+export function planRestore(live: JsonObject, uid: string, values: readonly Restoration[]): PatchOperation[] {
+  if (textField(live.metadata, 'uid') !== uid) {
+    throw new RestoreRefused('the object was made anew since the finding, or this is another cluster: its uid differs');
+  }
+  const locator = new Locator();
+  const wanted = stillLost(live, values);
+  // What the loss itself may have left behind is no newer value.
+  const newer = wanted.filter(({ path }) => {
+    const current = locator.valueAt(live, path);
+    return current !== undefined && current !== '' && !(isContainer(current) && isZero(current));
+  });
+  refuseFor(newer, 'a newer value is in the way');
+  const steps = putBack(live, wanted);
+  const placeless = steps.filter(({ operations }) => operations.length === 0).map(({ source }) => source);
+  refuseFor(placeless, 'the list item or map that held the value is gone');
+  const patch = steps.flatMap(({ operations }) => operations);
+  if (!tryPatch(live, patch)) throw new RestoreRefused('the patch does not apply to the object as it is now');
+  return patch;
+}

@@ -1,0 +1,60 @@
+import type { Json } from './fields/json.js';
+import { NOTHING_TO_SAY } from './guard/decision.js';
+import type { Finding, PatchOperation } from './guard/finding.js';
+import { Guard } from './guard/guard.js';
+import { parsePolicy, validatePolicy } from './policy/parse.js';
+import { Policy } from './policy/policy.js';
+import type { PolicyFile } from './policy/schema.js';
+import type { Mode } from './policy/vocabulary.js';
+import { readReview } from './write/admission-review.js';
+import { asManifest, updateBetween, type WriteDetails } from './write/from-objects.js';
+import type { Update, Vantage } from './write/update.js';
+
+export type { Finding, Mode, PolicyFile };
+
+export interface GuardOptions {
+  /** A policy, as data or as the text of its file. */
+  readonly policy?: PolicyFile | string;
+  /** Replaces the policy's top-level mode. */
+  readonly mode?: Mode;
+}
+
+export interface Verdict {
+  readonly allowed: boolean;
+  /** Why the write is denied. */
+  readonly denial?: string;
+  /** The JSON Patch that the mutating hook would send. */
+  readonly patch?: readonly PatchOperation[];
+  readonly warnings: readonly string[];
+  readonly findings: readonly Finding[];
+}
+
+export interface PatchGuard {
+  /** Judges the write that turns one whole object into the other, as `patchguard check` does. */
+  check(oldObject: object, newObject: object, write?: WriteDetails & { readonly now?: Date }): Verdict;
+  /** Judges an AdmissionReview as one hook would or, with no stage, as both together. */
+  review(admissionReview: object, call?: { readonly stage?: 'mutate' | 'validate'; readonly now?: Date }): Verdict;
+}
+
+/** The server's own engine, with a history of its own. It does no I/O. Bad input, and any fault, throws. */
+export function createGuard({ policy, mode }: GuardOptions = {}): PatchGuard {
+  const data = typeof policy === 'string' ? parsePolicy(policy, 'policy') : validatePolicy(policy);
+  const guard = new Guard(new Policy(data, { mode: validatePolicy({ mode }).mode }));
+  const judge = (update: Update | undefined, vantage: Vantage, now = new Date()): Verdict => {
+    const { denial, patch, warnings, findings, faults } = update
+      ? guard.review(update, vantage, now.getTime())
+      : NOTHING_TO_SAY;
+    if (faults[0]) throw faults[0].error;
+    return { allowed: denial === undefined, denial, patch, warnings, findings };
+  };
+  return {
+    check: (oldObject, newObject, write = {}) =>
+      judge(updateBetween(asManifest(asSent(oldObject)), asManifest(asSent(newObject)), write), 'sole', write.now),
+    review: (review, { stage, now } = {}) => judge(readReview(asSent(review)).update, stage ?? 'sole', now),
+  };
+}
+
+/** A client's models hold Dates and undefined, which an API server would get as text and not at all. */
+function asSent(value: object): Json {
+  return JSON.parse(JSON.stringify(value) ?? 'null') as Json;
+}

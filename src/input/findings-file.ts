@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { type Json, textField } from '../fields/json.js';
+import { FINDING_SCHEMA, type Finding } from '../guard/finding.js';
+import { SEVERITIES } from '../policy/vocabulary.js';
+import { InputError } from '../text/input-error.js';
+import { type ReadObserver, readRecords } from './records.js';
+
+/** A finding from a log, which a later version with more rules may have written. */
+export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & { readonly rule: string };
+
+const text = z.string().default('');
+const texts = z.array(z.string()).default([]);
+const stored = z.object({
+  id: z.string().min(1),
+  time: z.iso.datetime({ offset: true }),
+  rule: z.string().min(1),
+  severity: z.enum(SEVERITIES),
+  reason: text,
+  action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
+  wouldDeny: z.boolean().optional(),
+  user: text,
+  manager: text,
+  subresource: text,
+  object: z.object({ apiVersion: text, kind: text, namespace: text, name: text, uid: text, resourceVersion: text }),
+  paths: texts,
+  omittedPaths: z.number().optional(),
+  owners: texts,
+  message: text,
+  hint: text,
+  count: z.number().optional(),
+  seconds: z.number().optional(),
+  restore: z.array(z.object({ op: z.literal('add'), path: z.string(), value: z.custom<Json>() })).optional(),
+  withheld: z.enum(['redacted', 'too-large']).optional(),
+});
+
+function readFinding(record: Json): StoredFinding | undefined {
+  const schema = textField(record, 'schema');
+  if (!schema.startsWith('patchguard/')) return undefined;
+  if (schema !== FINDING_SCHEMA)
+    throw new InputError(`this version of patchguard reads only ${FINDING_SCHEMA} findings`);
+  const { data, error } = stored.safeParse(record);
+  if (error) throw new InputError(`a finding with a missing or wrong ${error.issues[0]?.path.join('.')}`);
+  return { ...data, wouldDeny: data.wouldDeny ?? data.severity === 'error' };
+}
+
+// What `kubectl logs --prefix --timestamps` and a node's own log files put in front of a line.
+const LOG_PREFIX = /^(\[[\w./-]+\] )?(\d{4}-\d\d-\d\dT[\d:.+Z-]+ )?(std(out|err) F )?/;
+
+function extract(line: string): string {
+  const rest = line.replace(LOG_PREFIX, '');
+  if (/^\s*[{["]/.test(rest)) return rest;
+  const start = rest.indexOf('{"schema":"patchguard/');
+  if (start >= 0) return rest.slice(start);
+  // The tail of a finding whose start was cut off is handed on as broken JSON, to be reported.
+  return rest.includes('","hint":"') ? `{"${rest}` : rest;
+}
+
+export function readFindings(file: string, observer: ReadObserver): AsyncGenerator<StoredFinding> {
+  return readRecords(file, { sort: 'findings', extract, read: readFinding }, observer);
+}

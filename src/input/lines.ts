@@ -1,0 +1,64 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError, messageOf } from '../text/input-error.js';
+import { chunksOf, decode, NOT_UTF8 } from './text-file.js';
+
+export const MAX_RECORD_MIB = 32;
+export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 2 ** 20;
+export const TOO_LONG = `it is over the limit of ${MAX_RECORD_MIB} MiB`;
+
+export type Line = { readonly number: number } & ({ readonly text: string } | { readonly problem: string });
+
+const NEWLINE = 0x0a;
+const GZIP_FIRST_BYTE = 0x1f;
+
+async function* unzipped(file: string, onBytes: (count: number) => void): AsyncGenerator<Buffer> {
+  const chunks = chunksOf(file);
+  const first = await chunks.next();
+  if (first.done) return;
+  async function* all(): AsyncGenerator<Buffer> {
+    for (let next: IteratorResult<Buffer> = first; !next.done; next = await chunks.next()) {
+      onBytes(next.value.length);
+      yield next.value;
+    }
+  }
+  // An error ends the iteration, so the callback has nothing to add.
+  yield* first.value[0] === GZIP_FIRST_BYTE ? pipeline(Readable.from(all()), createGunzip(), () => {}) : all();
+}
+
+/** The lines of a plain or gzipped file, a chunk's worth at a time. Unlike readline, it bounds a line's length. */
+export async function* linesOf(file: string, onBytes: (count: number) => void): AsyncGenerator<Line[]> {
+  let number = 0;
+  let pieces: Buffer[] = [];
+  let size = 0;
+  const add = (piece: Buffer): void => {
+    size += piece.length;
+    if (size <= MAX_RECORD_BYTES) pieces.push(piece);
+    else pieces = [];
+  };
+  const finish = (): Line => {
+    const text = decode(Buffer.concat(pieces))?.replace(/\r$/, '');
+    const problem = size > MAX_RECORD_BYTES ? TOO_LONG : NOT_UTF8;
+    const line = text === undefined || size > MAX_RECORD_BYTES ? { problem } : { text };
+    [pieces, size] = [[], 0];
+    return { number: ++number, ...line };
+  };
+
+  try {
+    for await (const chunk of unzipped(file, onBytes)) {
+      const lines: Line[] = [];
+      let start = 0;
+      for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+        add(chunk.subarray(start, end));
+        lines.push(finish());
+        start = end + 1;
+      }
+      add(chunk.subarray(start));
+      yield lines;
+    }
+    if (size > 0) yield [finish()];
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    yield [{ number: number + 1, problem: `the gzip data is cut off or damaged here (${messageOf(error)})` }];
+  }
+}

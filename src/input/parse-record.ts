@@ -1,0 +1,58 @@
+import { LineCounter, parseDocument, type Tags } from 'yaml';
+import { narrowInteger, parseExact, stringifyExact } from '../fields/exact-json.js';
+import type { Json } from '../fields/json.js';
+import { MAX_DEPTH, nestsTooDeep } from '../fields/nesting.js';
+import { jsonProblem } from '../text/input-error.js';
+
+/** `linesIn` counts from the record's first line. No problem quotes the input, which may hold secrets. */
+export type Parsed = { readonly value: Json } | { readonly problem: string; readonly linesIn?: number };
+
+const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+
+/** Exact, and slow only for the rare text that needs it. */
+export function parseJsonText(text: string): Json {
+  const value = JSON.parse(text) as Json;
+  return LONG_INTEGER.test(text) ? parseExact(text) : value;
+}
+
+export function parseJsonRecord(text: string): Parsed {
+  if (nestsTooDeep(Buffer.from(text))) return { problem: `it nests deeper than the limit of ${MAX_DEPTH}` };
+  try {
+    return { value: parseJsonText(text) };
+  } catch (error) {
+    return { problem: `not valid JSON: ${jsonProblem(error)}` };
+  }
+}
+
+/** Kubernetes reads YAML 1.1, but with JSON's types alone: a bare timestamp stays a string. */
+function jsonTags(tags: Tags): Tags {
+  return tags.filter(
+    (tag) =>
+      typeof tag !== 'string' && /:(map|seq|str|null|bool|int|float|merge)$/.test(tag.tag) && tag.format !== 'TIME',
+  );
+}
+
+export function parseYamlRecord(text: string): Parsed {
+  const lineCounter = new LineCounter();
+  const options = {
+    version: '1.1',
+    customTags: jsonTags,
+    intAsBigInt: true,
+    prettyErrors: false,
+    lineCounter,
+  } as const;
+  try {
+    const document = parseDocument(text, options);
+    const [error] = document.errors;
+    if (error) {
+      const problem = `not valid YAML: ${error.code.toLowerCase().replaceAll('_', ' ')}`;
+      return { problem, linesIn: lineCounter.linePos(error.pos[0]).line - 1 };
+    }
+    const value: unknown = document.toJS({
+      reviver: (_key, part) => (typeof part === 'bigint' ? narrowInteger(part) : part),
+    });
+    return parseJsonRecord(stringifyExact(value)); // for the same limit on nesting
+  } catch {
+    return { problem: 'not valid YAML: an alias is undefined, circular or used too often, or it nests too deep' };
+  }
+}

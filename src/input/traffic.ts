@@ -1,0 +1,89 @@
+import { field, type Json, textField } from '../fields/json.js';
+import { entriesOf } from '../fields/managed-fields.js';
+import { InputError } from '../text/input-error.js';
+import { counted } from '../text/phrases.js';
+import { readReview } from '../write/admission-review.js';
+import type { Update, Vantage } from '../write/update.js';
+import { type AuditEntry, readAuditEntry } from './audit-entry.js';
+import { AuditPairs } from './audit-pairs.js';
+import { type ReadObserver, readRecords } from './records.js';
+
+export interface Call {
+  readonly update: Update;
+  readonly vantage: Vantage;
+  readonly at: number;
+}
+
+/** A record that holds neither an update nor an entry is readable, and of no interest. */
+interface Recorded {
+  readonly at: number | undefined;
+  readonly update?: Update;
+  readonly vantage?: Vantage;
+  readonly entry?: AuditEntry;
+}
+
+function timeIn(record: Json, key: string): number {
+  const text = textField(record, key);
+  const time = /(Z|[+-]\d\d:?\d\d)$/i.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isNaN(time)) throw new InputError(`${key} must be a time with its zone, such as 2026-01-01T10:00:00Z`);
+  return time;
+}
+
+/** A bare review has no time of its own, but the API server has just stamped its writer's entry. */
+function stampedTime(update: Update | undefined): number | undefined {
+  const times = entriesOf(update?.after).map(({ time }) => Date.parse(time));
+  return times.filter(Number.isFinite).sort((a, b) => b - a)[0];
+}
+
+function readRecorded(record: Json): Recorded {
+  if (field(record, 'auditID') || textField(record, 'apiVersion') === 'audit.k8s.io/v1') {
+    return { at: timeIn(record, 'stageTimestamp'), entry: readAuditEntry(record) };
+  }
+  const review = field(record, 'review');
+  if (review === undefined) {
+    const { update } = readReview(record);
+    return { at: stampedTime(update), update, vantage: 'sole' };
+  }
+  const stage = textField(record, 'stage');
+  if (stage !== 'mutate' && stage !== 'validate') throw new InputError('stage must be mutate or validate');
+  return { at: timeIn(record, 'at'), update: readReview(review).update, vantage: stage };
+}
+
+/** Several files as one stream, earliest first, as the logs of several API servers or replicas need. */
+async function* byTime(streams: readonly AsyncGenerator<Recorded>[]): AsyncGenerator<Recorded> {
+  const heads = new Map<AsyncGenerator<Recorded>, Recorded>();
+  const advance = async (stream: AsyncGenerator<Recorded>): Promise<void> => {
+    const next = await stream.next();
+    if (next.done) heads.delete(stream);
+    else heads.set(stream, next.value);
+  };
+  for (const stream of streams) await advance(stream);
+  while (heads.size > 0) {
+    const [stream, recorded] = [...heads].reduce((a, b) => ((b[1].at ?? 0) < (a[1].at ?? 0) ? b : a));
+    yield recorded;
+    await advance(stream);
+  }
+}
+
+/** Recorded reviews and audit logs, as the calls that the engine would have got. */
+export class Traffic {
+  private readonly audit = new AuditPairs();
+  private bare = 0;
+
+  async *calls(files: readonly string[], observer: ReadObserver): AsyncGenerator<Call> {
+    const streams = files.map((file) => readRecords(file, { sort: 'traffic', read: readRecorded }, observer));
+    let latest: number | undefined;
+    for await (const { at, entry, update: given, vantage = 'stored' } of byTime(streams)) {
+      const update = entry ? this.audit.next(entry) : given;
+      if (!update) continue;
+      if (vantage === 'sole') this.bare++;
+      latest = Math.max(at ?? latest ?? Date.now(), vantage === 'sole' ? (latest ?? 0) : 0);
+      yield { update, vantage, at: latest };
+    }
+  }
+
+  notes(): string[] {
+    const bare = `${counted(this.bare, 'review')} had no recorded time, so rates go by the times in managedFields.`;
+    return [...(this.bare > 1 ? [bare] : []), ...this.audit.notes()];
+  }
+}

@@ -1,0 +1,60 @@
+import { stringifyExact } from '../fields/exact-json.js';
+import type { Finding } from '../guard/finding.js';
+import type { Severity } from '../policy/vocabulary.js';
+import { counted } from '../text/phrases.js';
+import { lossDiff, objectLabel } from './loss-diff.js';
+import { paint, print, SEVERITY_STYLE } from './terminal.js';
+
+export interface VerdictFlags {
+  readonly output: 'table' | 'jsonl';
+  readonly failOn: 'error' | 'warning' | 'never';
+}
+
+function findingText(finding: Finding): string {
+  const { severity, rule, object, subresource, action, wouldDeny, time, id, message, hint } = finding;
+  const outcome = action === 'logged' && wouldDeny ? 'enforce would deny' : action;
+  const target = objectLabel(object) + (subresource && ` /${subresource}`);
+  return [
+    [
+      paint(severity.padEnd(7), SEVERITY_STYLE[severity]),
+      paint(rule, 'bold'),
+      paint(target),
+      outcome,
+      paint(`${time} ${id}`, 'dim'),
+    ].join('  '),
+    `  ${paint(message)}`,
+    ...lossDiff(finding).map((line) => `  ${paint(line, 'red')}`),
+    `  Fix: ${hint}\n`,
+  ].join('\n');
+}
+
+/** Prints the findings of `check` and `replay` as they come, and keeps the count that decides the exit code. */
+export class Verdicts {
+  private readonly flags: VerdictFlags;
+  private readonly counts: Record<Severity, number> = { error: 0, warning: 0, info: 0 };
+  private wouldDeny = 0;
+
+  constructor(flags: VerdictFlags) {
+    this.flags = flags;
+  }
+
+  add(finding: Finding): Promise<void> {
+    this.counts[finding.severity]++;
+    if (finding.wouldDeny) this.wouldDeny++;
+    return print(this.flags.output === 'jsonl' ? stringifyExact(finding) : findingText(finding));
+  }
+
+  /** Returns the exit code. A run with `unjudged` input cannot pass, since what it skipped may be the fault. */
+  async finish(judged: string, unjudged: number): Promise<number> {
+    const { error, warning, info } = this.counts;
+    const { output, failOn } = this.flags;
+    const found = `${counted(error, 'error')}, ${counted(warning, 'warning')}, ${info} info`;
+    const verdict =
+      this.wouldDeny > 0 ? `Enforce mode would deny ${this.wouldDeny} of these.` : 'Enforce mode would deny nothing.';
+    if (output === 'table')
+      await print(paint(`Judged ${judged}: ${found}. ${verdict}`, this.wouldDeny > 0 ? 'red' : 'green'));
+    if (failOn === 'never') return 0;
+    if (error > 0 || (failOn === 'warning' && warning > 0)) return 1;
+    return unjudged > 0 ? 2 : 0;
+  }
+}
