@@ -1,0 +1,116 @@
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { startControlPlane } from '../support/control-plane.js';
+import { guardedNamespace } from '../support/guarded-namespace.js';
+import { Gadget, Secret, Widget } from '../support/kinds.js';
+import { condition } from '../support/objects.js';
+import { patchguard, scratchFile, until } from '../support/processes.js';
+
+const { kubernetes } = inject('tools');
+const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };
+const loseNetwork = { spec: { size: 2, network: null } };
+
+describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => {
+  let cluster, lane;
+  beforeAll(async () => {
+    cluster = await startControlPlane(kubernetes);
+    lane = await guardedNamespace(cluster, 'lab');
+  });
+
+  async function clobbered(fields, clobber, kind = Widget, name?) {
+    const object = lane.object(kind, name);
+    await object.person().create(fields);
+    await (typeof clobber === 'function' ? clobber(object) : object.controller('careless').merge(clobber));
+    const { id } = await until(() => lane.findings(object)[0]);
+    const restore = (...args) =>
+      patchguard([
+        'restore',
+        scratchFile('log', lane.guard.stdout),
+        '--id',
+        id,
+        '--kubeconfig',
+        cluster.kubeconfig,
+        ...args,
+      ]);
+    return { object, restore };
+  }
+  const refusal = (why) => ({ code: 1, stdout: '', stderr: expect.stringContaining(why) });
+
+  test('shows the patch, sends it with --apply, and then has nothing to do', async () => {
+    const { object, restore } = await clobbered({ spec }, loseNetwork);
+    expect(JSON.parse((await restore()).stdout).at(-1)).toEqual({
+      op: 'add',
+      path: '/spec/network',
+      value: spec.network,
+    });
+    expect((await object.read()).spec.network).toBeUndefined();
+    expect((await restore('--apply')).code).toBe(0);
+    expect((await object.read()).spec).toEqual({ ...spec, size: 2 });
+    expect(await restore('--apply')).toMatchObject({ code: 0, stderr: expect.stringContaining('nothing to restore') });
+  });
+
+  test('finds list items by key after the list has moved', async () => {
+    const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, disk: { size: name } }));
+    const { object, restore } = await clobbered(
+      { spec: { size: 1, parts: [a, b, c] } },
+      { spec: { size: 2, parts: [{ name: 'b' }, { name: 'c' }] } },
+    );
+    await object.controller('sorter').merge({ spec: { parts: [{ name: 'c' }, { name: 'new' }, { name: 'b' }] } });
+    await restore('--apply');
+    expect((await object.read()).spec.parts).toEqual([a, c, { name: 'new' }, b]);
+  });
+
+  test('brings back whole metadata maps and lists', async () => {
+    const metadata = { labels: { 'example.com/team': 'blue' }, finalizers: ['example.com/a', 'example.com/b'] };
+    const { object, restore } = await clobbered(
+      { metadata, spec },
+      { metadata: { labels: null, finalizers: null }, spec: { size: 2 } },
+    );
+    await restore('--apply');
+    expect((await object.read()).metadata).toMatchObject(metadata);
+  });
+
+  test.each([
+    [Widget, '/status'],
+    [Gadget, ''],
+  ])('sends status where kind %# keeps it', async (kind, subresource) => {
+    const clobber = async (object) => {
+      await object.controller('provider').merge({ status: { conditions: [condition('Ready')] } }, subresource);
+      await object.controller('careless').merge({ status: { conditions: [condition('Mine')] } }, subresource);
+    };
+    const { object, restore } = await clobbered({ spec }, clobber, kind);
+    await restore('--apply');
+    expect((await object.read()).status.conditions).toEqual([condition('Ready'), condition('Mine')]);
+  });
+
+  test('keeps an integer above 2^53', async () => {
+    const network = '"network":{"id":9007199254740993}';
+    const fields = `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"large"},"spec":{"size":1,${network}}}`;
+    const { object, restore } = await clobbered(fields, loseNetwork, Widget, 'large');
+    await restore('--apply');
+    expect((await object.get()).raw).toContain(network);
+  });
+
+  test('refuses a path with a newer value, and restores the others on request', async () => {
+    const { object, restore } = await clobbered(
+      { spec: { ...spec, a: 1, b: 2 } },
+      { spec: { size: 2, zone: null, network: null } },
+    );
+    await object.person().merge({ spec: { zone: 'newer' } });
+    expect(await restore('--apply')).toEqual(refusal('a newer value is in the way: spec.zone'));
+    await restore('--apply', '--path', 'spec.network');
+    expect((await object.read()).spec).toMatchObject({ zone: 'newer', network: spec.network });
+  });
+
+  test('refuses an object that is gone, or was made anew', async () => {
+    const { object, restore } = await clobbered({ spec }, loseNetwork);
+    await object.person().delete();
+    expect(await restore('--apply')).toEqual(refusal('no longer exists'));
+    await object.person().create({ spec: { size: 1 } });
+    expect(await restore('--apply')).toEqual(refusal('made anew'));
+  });
+
+  test('refuses redacted values', async () => {
+    const { restore } = await clobbered({ data: { a: btoa('1') } }, { data: { a: null, b: btoa('2') } }, Secret);
+    expect(await restore('--apply')).toEqual(refusal('the values of data.a were redacted'));
+  });
+});
