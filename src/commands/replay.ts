@@ -25,6 +25,7 @@ export async function replay(files: readonly string[], flags: PolicySource & Ver
     }
   }
   progress.finish();
+  if (calls === 0) progress.note('Note: the input holds no update that can be judged.');
   for (const note of traffic.notes()) progress.note(`Note: ${note}`);
   return verdicts.finish(counted(calls, 'update'), progress.problems);
 }

@@ -3,6 +3,7 @@ import { type Json, textField } from '../fields/json.js';
 import { FINDING_SCHEMA, type Finding } from '../guard/finding.js';
 import { SEVERITIES } from '../policy/vocabulary.js';
 import { InputError } from '../text/input-error.js';
+import { parseInstant } from '../text/instant.js';
 import { type ReadObserver, readRecords } from './records.js';
 
 /** A finding from a log, which a later version with more rules may have written. */
@@ -12,7 +13,7 @@ const text = z.string().default('');
 const texts = z.array(z.string()).default([]);
 const stored = z.object({
   id: z.string().min(1),
-  time: z.iso.datetime({ offset: true }),
+  time: z.string().refine((time) => !Number.isNaN(parseInstant(time))),
   rule: z.string().min(1),
   severity: z.enum(SEVERITIES),
   reason: text,

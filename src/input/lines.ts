@@ -36,12 +36,15 @@ export async function* linesOf(file: string, onBytes: (count: number) => void): 
     if (size <= MAX_RECORD_BYTES) pieces.push(piece);
     else pieces = [];
   };
-  const finish = (): Line => {
-    const text = decode(Buffer.concat(pieces))?.replace(/\r$/, '');
-    const problem = size > MAX_RECORD_BYTES ? TOO_LONG : NOT_UTF8;
-    const line = text === undefined || size > MAX_RECORD_BYTES ? { problem } : { text };
+  const finish = (): Line[] => {
+    const isTooLong = size > MAX_RECORD_BYTES;
+    const text = isTooLong ? undefined : decode(Buffer.concat(pieces));
     [pieces, size] = [[], 0];
-    return { number: ++number, ...line };
+    if (text === undefined) return [{ number: ++number, problem: isTooLong ? TOO_LONG : NOT_UTF8 }];
+    return text
+      .replace(/\r$/, '')
+      .split('\r')
+      .map((part) => ({ number: ++number, text: part }));
   };
 
   try {
@@ -50,13 +53,13 @@ export async function* linesOf(file: string, onBytes: (count: number) => void): 
       let start = 0;
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
         add(chunk.subarray(start, end));
-        lines.push(finish());
+        for (const line of finish()) lines.push(line);
         start = end + 1;
       }
       add(chunk.subarray(start));
       yield lines;
     }
-    if (size > 0) yield [finish()];
+    if (size > 0) yield finish();
   } catch (error) {
     if (error instanceof InputError) throw error;
     yield [{ number: number + 1, problem: `the gzip data is cut off or damaged here (${messageOf(error)})` }];

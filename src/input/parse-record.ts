@@ -2,7 +2,7 @@ import { LineCounter, parseDocument, type Tags } from 'yaml';
 import { narrowInteger, parseExact, stringifyExact } from '../fields/exact-json.js';
 import type { Json } from '../fields/json.js';
 import { MAX_DEPTH, nestsTooDeep } from '../fields/nesting.js';
-import { jsonProblem } from '../text/input-error.js';
+import { jsonProblem, pastedSpaceHint } from '../text/input-error.js';
 
 /** `linesIn` counts from the record's first line. No problem quotes the input, which may hold secrets. */
 export type Parsed = { readonly value: Json } | { readonly problem: string; readonly linesIn?: number };
@@ -45,7 +45,7 @@ export function parseYamlRecord(text: string): Parsed {
     const document = parseDocument(text, options);
     const [error] = document.errors;
     if (error) {
-      const problem = `not valid YAML: ${error.code.toLowerCase().replaceAll('_', ' ')}`;
+      const problem = `not valid YAML: ${error.code.toLowerCase().replaceAll('_', ' ')}${pastedSpaceHint(text)}`;
       return { problem, linesIn: lineCounter.linePos(error.pos[0]).line - 1 };
     }
     const value: unknown = document.toJS({

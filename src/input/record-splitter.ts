@@ -12,7 +12,7 @@ interface Block {
   size: number;
 }
 
-const DOCUMENT_MARK = /^(---|\.\.\.)(\s+|$)/;
+const DOCUMENT_MARK = /^(---|\.\.\.|```\w*)(\s+|$)/; // or the fence of a pasted code block
 const NOTHING = /^(#|\/\/|%YAML|[[\],]?$)/; // the brackets of a top-level array too, so that it streams
 const YAML_START = /^(["']?[\w./-]+["']?\s*:|-)(\s|$)/;
 

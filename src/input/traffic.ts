@@ -1,6 +1,7 @@
 import { field, type Json, textField } from '../fields/json.js';
 import { entriesOf } from '../fields/managed-fields.js';
 import { InputError } from '../text/input-error.js';
+import { parseInstant } from '../text/instant.js';
 import { counted } from '../text/phrases.js';
 import { readReview } from '../write/admission-review.js';
 import type { Update, Vantage } from '../write/update.js';
@@ -23,8 +24,7 @@ interface Recorded {
 }
 
 function timeIn(record: Json, key: string): number {
-  const text = textField(record, key);
-  const time = /(Z|[+-]\d\d:?\d\d)$/i.test(text) ? Date.parse(text) : Number.NaN;
+  const time = parseInstant(textField(record, key));
   if (Number.isNaN(time)) throw new InputError(`${key} must be a time with its zone, such as 2026-01-01T10:00:00Z`);
   return time;
 }

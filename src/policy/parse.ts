@@ -2,7 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
 import type { z } from 'zod';
 import { field, isObject, type Json, objectField } from '../fields/json.js';
-import { InputError, messageOf } from '../text/input-error.js';
+import { InputError, messageOf, pastedSpaceHint } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import { type PolicyData, policyJsonSchema, policySchema } from './schema.js';
 import { BLOCKING_RULES } from './vocabulary.js';
@@ -99,9 +99,12 @@ function dataOf(document: Document, source: string): unknown {
 export function parsePolicy(text: string, source: string): PolicyData {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
-  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true });
+  const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
   const [error] = documents.flatMap((document) => document.errors);
-  if (error) throw new InputError(`${lineAt(error.pos[0])}: not valid YAML: ${printable(error.message)}`);
+  if (error)
+    throw new InputError(
+      `${lineAt(error.pos[0])}: not valid YAML: ${printable(error.message)}${pastedSpaceHint(text)}`,
+    );
 
   const [document, second] = documents.filter((candidate) => dataOf(candidate, source) !== null);
   if (second)

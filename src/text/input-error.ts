@@ -14,3 +14,8 @@ export function jsonProblem(error: unknown): string {
   const position = / in JSON at position (\d+)| after JSON at position (\d+)/.exec(message);
   return position ? `unexpected text at character ${Number(position[1] ?? position[2]) + 1}` : 'unexpected text';
 }
+
+/** A no-break space looks like a space, and YAML does not take it for one. */
+export function pastedSpaceHint(text: string): string {
+  return text.includes('\u00a0') ? ' (the text holds no-break spaces: replace them with plain ones)' : '';
+}

@@ -54,6 +54,12 @@ test('reads pretty-printed findings', async () => {
   );
 });
 
+test('reads times with a space and a bare offset', async () => {
+  expect((await asJson(asLines([{ ...findings[0], time: '2026-01-01 11:00:00+0100' }]))).from).toBe(
+    '2026-01-01T10:00:00.000Z',
+  );
+});
+
 test('reports cut-off and wrong findings by line, and counts the rest', async () => {
   const [a, b, c] = findings.map((finding) => JSON.stringify(finding));
   const lines = [

@@ -37,6 +37,7 @@ describe('a wrong policy file', () => {
 describe('a policy', () => {
   test.each([
     '---\r\n# why\r\nmode: enforce\r\n',
+    '# why\rmode: enforce\r',
     '{"mode": "enforce"}',
     'mode: enforce\nallow:\n  # - users: [a]\n---\n',
   ])('reads the same as %j', (text) =>
