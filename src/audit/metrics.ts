@@ -1,8 +1,9 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Finding } from '../guard/finding.js';
 import { clip, printable } from '../text/phrases.js';
 
 const MAX_FINDING_SERIES = 2000;
+const DURATIONS_A_BATCH = 128;
 const OTHER = 'other';
 
 export const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out'] as const;
@@ -13,11 +14,13 @@ export type EventDrop = (typeof EVENT_DROPS)[number];
 /** Names and labels here are part of the interface: see docs/observability.md. */
 export class Metrics {
   readonly registry = new Registry();
-  readonly reviewSeconds = new Histogram({
+  private readonly durations: [stage: string, seconds: number][] = [];
+  private readonly reviewSeconds = new Histogram({
     name: 'patchguard_review_duration_seconds',
     help: 'Time from the arrival of a review to its answer.',
     labelNames: ['stage'],
     buckets: [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2],
+    collect: () => this.observeDurations(),
     registers: [this.registry],
   });
   readonly internalErrors = this.counter('internal_errors', 'Faults in patchguard; each write was allowed.', 'source', [
@@ -51,9 +54,9 @@ export class Metrics {
   });
   private readonly findingSeries = new Set<string>();
 
-  withProcessMetrics(): this {
-    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
-    return this;
+  /** Observed in batches, which takes a fraction of the time of one call into prom-client for each review. */
+  timeReview(stage: string, seconds: number): void {
+    if (this.durations.push([stage, seconds]) >= DURATIONS_A_BATCH) this.observeDurations();
   }
 
   /** Once there are too many series, new kinds and writers share one label. */
@@ -63,6 +66,10 @@ export class Metrics {
     const key = Object.values(labels).join('\n');
     if (this.findingSeries.size < MAX_FINDING_SERIES) this.findingSeries.add(key);
     this.findings.inc(this.findingSeries.has(key) ? labels : { ...labels, kind: OTHER, writer: OTHER });
+  }
+
+  private observeDurations(): void {
+    for (const [stage, seconds] of this.durations.splice(0)) this.reviewSeconds.observe({ stage }, seconds);
   }
 
   // Known label values start at zero, or an alert on increase() would miss their first count.

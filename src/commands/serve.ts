@@ -42,7 +42,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const stopped = nextSignal();
   const stderr = new Output(process.stderr);
   const log = createLog(stderr);
-  const metrics = new Metrics().withProcessMetrics();
+  const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
   const { eventsApi, store } = await connect(flags);
   const recorder = new Recorder({ log, metrics, auditLog: flags.auditLog, eventsApi });

@@ -28,12 +28,16 @@ export const METADATA_CONTENT = ['labels', 'annotations', 'finalizers', 'ownerRe
 export function diff(before: JsonObject, after: JsonObject, findKeys: KeyFinder): Change[] {
   const walk = new Walk(findKeys);
   const root: Parent = { before, after, changes: [] };
-  for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-    if (NOT_CONTENT.includes(key)) continue;
-    const [was, is] = [field(before, key), field(after, key)];
+  const compareTop = (key: string): void => {
+    if (NOT_CONTENT.includes(key)) return;
+    const was = field(before, key);
+    const is = field(after, key);
     // A top-level map that comes or goes is named by its keys.
-    walk.compare(root, key, was ?? (isObject(is) ? {} : undefined), is ?? (isObject(was) ? {} : undefined));
-  }
+    if (!equal(was, is))
+      walk.compare(root, key, was ?? (isObject(is) ? {} : undefined), is ?? (isObject(was) ? {} : undefined));
+  };
+  for (const key in before) compareTop(key);
+  for (const key in after) if (!Object.hasOwn(before, key)) compareTop(key);
   walk.path.push('metadata');
   for (const key of METADATA_CONTENT) walk.section(root, key, field(before.metadata, key), field(after.metadata, key));
   return walk.changes;
@@ -50,9 +54,9 @@ class Walk {
 
   /** In metadata, empty and absent are the same, and what goes is named key by key or item by item. */
   section(parent: Parent, key: string, before: Json | undefined, after: Json | undefined): void {
+    if (equal(before, after)) return;
     const empty = Array.isArray(before ?? after) ? [] : {};
     const [was, is] = [before ?? empty, after ?? empty];
-    if (equal(was, is)) return;
     if (Array.isArray(was) && Array.isArray(is)) {
       this.path.push(key);
       this.lists(parent, was, is);

@@ -19,7 +19,10 @@ export function parseExact(text: string): Json {
 }
 
 export function stringifyExact(value: unknown, indent?: number): string {
-  // The library takes any object with an `isLosslessNumber` key for a number, so it only gets what needs it.
-  const holdsBigint = someScalar(value as Json, (scalar) => typeof scalar === 'bigint');
-  return (holdsBigint ? stringify(value, undefined, indent) : JSON.stringify(value, undefined, indent)) ?? 'null';
+  // JSON.stringify is far quicker, and throws at the rare bigint.
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    return stringify(value, undefined, indent) ?? 'null';
+  }
 }

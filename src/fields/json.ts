@@ -42,10 +42,19 @@ export function without(object: JsonObject, keys: readonly string[]): JsonObject
 /** Several times quicker than `util.isDeepStrictEqual`, and every write pays for it. */
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => equal(item, b[at]));
+  if (Array.isArray(a)) {
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let at = 0; at < a.length; at++) if (!equal(a[at], b[at])) return false;
+    return true;
+  }
   if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
+  let unmatched = Object.keys(b).length;
+  for (const key in a) {
+    // What `b` inherits is a function, and equals no JSON value, except for `__proto__`.
+    if (!equal(a[key], b[key]) || (key === '__proto__' && !Object.hasOwn(b, key))) return false;
+    unmatched--;
+  }
+  return unmatched === 0;
 }
 
 /** Go's zero values, which a typed client writes or leaves out as its struct tags dictate. */

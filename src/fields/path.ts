@@ -39,12 +39,7 @@ export function formatPath(path: Path): string {
   return path.map(formatStep).join('');
 }
 
-function sameStep(a: Step, b: Step | undefined): boolean {
-  if (b === undefined) return false;
-  const name = nameOf(a);
-  return name === undefined ? formatStep(a, 0) === formatStep(b, 0) : name === nameOf(b);
-}
-
-export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.every((step, at) => sameStep(step, path[at]));
+/** Equal for two paths to one place, however each spells a set member. */
+export function pathKey(path: Path): string {
+  return formatPath(path.map((step) => nameOf(step) ?? step));
 }

@@ -1,5 +1,6 @@
-import { isObject, type JsonObject } from '../fields/json.js';
-import { counterpart, type Entry } from '../fields/managed-fields.js';
+import { isLeaf } from '../fields/fields-v1.js';
+import { isObject, type Json, type JsonObject, without } from '../fields/json.js';
+import { counterpart } from '../fields/managed-fields.js';
 import type { Claim, Ownership } from '../fields/ownership.js';
 import type { Path } from '../fields/path.js';
 import type { Write } from '../write/write.js';
@@ -14,36 +15,50 @@ function ownedPart(ownership: Ownership, path: Path): Path {
   return inside < 0 ? path : path.slice(0, inside);
 }
 
-/** The claims from just below the root down to this one. */
-function lineage(claim: Claim): Claim[] {
-  return claim.parent ? [...lineage(claim.parent), claim] : [];
-}
+/** One entry's FieldsV1 tree under edit. Only the nodes on the way to an edit are copied. */
+class FieldSet {
+  private readonly root: JsonObject;
+  private readonly copies = new Set<Json>();
 
-/** Removes a claim, and the parents that only led to it: left empty, they would read as claims themselves. */
-function release(node: JsonObject, [claim, ...below]: readonly Claim[]): void {
-  const child = claim && node[claim.key];
-  if (!claim || !isObject(child)) return;
-  release(child, below);
-  if (below.length === 0 || isBare(child)) delete node[claim.key];
-}
-
-function isBare(node: JsonObject): boolean {
-  for (const _key in node) return false;
-  return true;
-}
-
-function graft(node: JsonObject, [claim, ...below]: readonly Claim[]): void {
-  if (!claim) return;
-  if (below.length === 0) {
-    node[claim.key] = structuredClone(claim.node);
-    return;
+  constructor(fields: JsonObject) {
+    this.root = without(fields, ['.']);
   }
-  const existing = node[claim.key];
-  const child = isObject(existing) ? existing : {};
-  // `{}` says that the node itself is owned. Once it has children, `.` has to say so.
-  if (claim.node['.'] || (child === existing && isBare(child))) child['.'] = {};
-  node[claim.key] = child;
-  graft(child, below);
+
+  release({ parent, key }: Claim): void {
+    delete this.nodeAt(parent, false)[key];
+  }
+
+  grant({ parent, key, node }: Claim): void {
+    this.nodeAt(parent, true)[key] = node;
+  }
+
+  /** The tree in its usual form, or undefined where it owns nothing. */
+  finished(node = this.root): JsonObject | undefined {
+    const children = Object.entries(node).flatMap(([key, child]) => {
+      const kept = isObject(child) && this.copies.has(child) ? this.finished(child) : child;
+      return key === '.' || kept === undefined ? [] : [[key, kept] as const];
+    });
+    if (children.length === 0) return node['.'] ? {} : undefined;
+    return Object.fromEntries(node['.'] ? [['.', {}], ...children] : children);
+  }
+
+  /** The node that matches a claim, made if need be. With `alsoOwned`, it is owned if the claim's node was. */
+  private nodeAt(claim: Claim | undefined, alsoOwned: boolean): JsonObject {
+    if (!claim?.parent) return this.root;
+    const parent = this.nodeAt(claim.parent, alsoOwned);
+    const node = this.editable(parent[claim.key]);
+    if (alsoOwned && claim.node['.']) node['.'] = {};
+    parent[claim.key] = node;
+    return node;
+  }
+
+  // `{}` says that a node itself is owned. In a copy `.` has to say so, since its children come and go.
+  private editable(node: Json | undefined): JsonObject {
+    if (isObject(node) && this.copies.has(node)) return node;
+    const copy = isObject(node) ? { ...(isLeaf(node) && { '.': {} }), ...node } : {};
+    this.copies.add(copy);
+    return copy;
+  }
 }
 
 /**
@@ -51,18 +66,19 @@ function graft(node: JsonObject, [claim, ...below]: readonly Claim[]): void {
  * ownership before the mutating hook, so a value that is only put back would be nobody's, and free to lose again.
  */
 export function managedFieldsAfterRepair({ stored, incoming }: Write, restored: readonly Path[]): JsonObject[] {
-  const trees = new Map<Entry, JsonObject>(incoming.entries.map((entry) => [entry, structuredClone(entry.fields)]));
-  const treeOf = (entry: Entry): JsonObject => {
+  const sets = new Map(incoming.entries.map((entry) => [entry, new FieldSet(entry.fields)]));
+  const setOf = ({ entry }: Claim): FieldSet => {
     const current = counterpart(entry, incoming.entries) ?? entry;
-    const tree = trees.get(current) ?? {};
-    trees.set(current, tree);
-    return tree;
+    const set = sets.get(current) ?? new FieldSet({});
+    sets.set(current, set);
+    return set;
   };
   const parts = restored.map((path) => ownedPart(stored.ownership, path));
-  for (const place of parts.map((path) => incoming.ownership.at(path))) {
-    if (!place.insideAtomic) for (const claim of place.claims) release(treeOf(claim.entry), lineage(claim));
-  }
-  for (const claim of parts.flatMap((path) => stored.ownership.at(path).claims))
-    graft(treeOf(claim.entry), lineage(claim));
-  return [...trees].filter(([, tree]) => !isBare(tree)).map(([entry, fieldsV1]) => ({ ...entry.source, fieldsV1 }));
+  const taken = parts.map((path) => incoming.ownership.at(path)).filter((place) => !place.insideAtomic);
+  for (const claim of taken.flatMap((place) => place.claims)) setOf(claim).release(claim);
+  for (const claim of parts.flatMap((path) => stored.ownership.at(path).claims)) setOf(claim).grant(claim);
+  return [...sets].flatMap(([entry, set]) => {
+    const fieldsV1 = set.finished();
+    return fieldsV1 ? [{ ...entry.source, fieldsV1 }] : [];
+  });
 }

@@ -99,13 +99,3 @@ export function putBack<Source extends Restoration>(
   };
   return inSafeOrder(restorations).map((source) => ({ source, operations: operationsFor(source) }));
 }
-
-/** The patched copy of an object, or undefined if the patch does not apply. It refuses paths through `__proto__`. */
-export function tryPatch(target: JsonObject, patch: readonly PatchOperation[]): JsonObject | undefined {
-  try {
-    // The library adds values by reference, and later operations would then change the patch itself.
-    return jsonPatch.applyPatch(structuredClone(target), structuredClone(patch), true).newDocument;
-  } catch {
-    return undefined; // its error quotes the whole object, so it must reach no log
-  }
-}

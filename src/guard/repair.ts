@@ -6,7 +6,8 @@ import { Scene } from '../rules/scene.js';
 import { Write } from '../write/write.js';
 import type { PatchOperation } from './finding.js';
 import { managedFieldsAfterRepair } from './give-back.js';
-import { putBack, restorationsOf, tryPatch } from './put-back.js';
+import { putBack, restorationsOf } from './put-back.js';
+import { tryPatch } from './try-patch.js';
 
 /** The patch that puts losses back with their ownership, or undefined where that cannot be done exactly. */
 export function repairLosses(scene: Scene, losses: readonly Loss[]): PatchOperation[] | undefined {

@@ -4,7 +4,8 @@ import { formatPath } from '../fields/path.js';
 import { listed } from '../text/phrases.js';
 import type { Finding, PatchOperation } from './finding.js';
 import { lostValuesOf } from './lost-values.js';
-import { putBack, type Restoration, tryPatch } from './put-back.js';
+import { putBack, type Restoration } from './put-back.js';
+import { tryPatch } from './try-patch.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */
 export class RestoreRefused extends Error {}

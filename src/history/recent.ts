@@ -1,8 +1,11 @@
 import { LRUCache } from 'lru-cache';
 
+const SWEEP_EVERY_MS = 1000;
+
 /** A map bounded in entries and in age. Time is an argument, so that a replay ages it as a live run would. */
 export class Recent<Value> {
   private readonly entries: LRUCache<number, { value: Value; expires: number }>;
+  private sweptAt = 0;
 
   constructor(max: number) {
     this.entries = new LRUCache({ max });
@@ -32,6 +35,8 @@ export class Recent<Value> {
   }
 
   private forgetExpired(now: number): void {
+    if (Math.abs(now - this.sweptAt) < SWEEP_EVERY_MS) return;
+    this.sweptAt = now;
     while ((this.entries.rvalues().next().value?.expires ?? now) < now) this.entries.pop();
   }
 }

@@ -6,7 +6,7 @@ import { compareVersions, type Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import type { AuditEntry } from './audit-entry.js';
 import { hidesAnotherWrite } from './audit-gaps.js';
-import { parseJsonText } from './parse-record.js';
+import { parseJsonRecord } from './parse-record.js';
 
 /** The latest logged version of an object. Text takes a fraction of the memory of the parsed object. */
 interface Known {
@@ -119,5 +119,6 @@ export class AuditPairs {
 }
 
 function objectIn({ text }: Known): JsonObject {
-  return parseJsonText(text) as JsonObject;
+  const parsed = parseJsonRecord(text);
+  return 'value' in parsed && isObject(parsed.value) ? parsed.value : {};
 }

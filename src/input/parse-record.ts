@@ -1,7 +1,7 @@
 import { LineCounter, parseDocument, type Tags } from 'yaml';
 import { narrowInteger, parseExact, stringifyExact } from '../fields/exact-json.js';
 import type { Json } from '../fields/json.js';
-import { MAX_DEPTH, nestsTooDeep } from '../fields/nesting.js';
+import { MAX_DEPTH, parseWithinDepth } from '../fields/nesting.js';
 import { jsonProblem, pastedSpaceHint } from '../text/input-error.js';
 
 /** `linesIn` counts from the record's first line. No problem quotes the input, which may hold secrets. */
@@ -9,16 +9,11 @@ export type Parsed = { readonly value: Json } | { readonly problem: string; read
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-/** Exact, and slow only for the rare text that needs it. */
-export function parseJsonText(text: string): Json {
-  const value = JSON.parse(text) as Json;
-  return LONG_INTEGER.test(text) ? parseExact(text) : value;
-}
-
 export function parseJsonRecord(text: string): Parsed {
-  if (nestsTooDeep(Buffer.from(text))) return { problem: `it nests deeper than the limit of ${MAX_DEPTH}` };
   try {
-    return { value: parseJsonText(text) };
+    const value = parseWithinDepth(text);
+    if (value === undefined) return { problem: `it nests deeper than the limit of ${MAX_DEPTH}` };
+    return { value: LONG_INTEGER.test(text) ? parseExact(text) : value };
   } catch (error) {
     return { problem: `not valid JSON: ${jsonProblem(error)}` };
   }

@@ -16,6 +16,8 @@ function globSource(glob: string): string {
 /** `*` matches any run of characters, `?` one, and a backslash makes either literal. */
 export function anyGlob(globs: readonly string[], ignoreCase = false): Matcher {
   if (globs.length === 0) return () => false;
+  const [only = ''] = globs;
+  if (globs.length === 1 && !ignoreCase && only === escapeGlob(only)) return (text) => text === only;
   const pattern = new RegExp(`^(?:${globs.map(globSource).join('|')})$`, ignoreCase ? 'si' : 's');
   return (text) => pattern.test(text);
 }
@@ -104,8 +106,9 @@ export class PathPatterns {
 }
 
 function addCursor(cursors: Cursor[], steps: readonly StepMatcher[], at: number): void {
-  // Only `**` can bring two cursors to one place.
-  if (steps.includes('any-depth') && cursors.some((cursor) => cursor.steps === steps && cursor.at === at)) return;
+  // Only a second `**` can bring two cursors to one place.
+  const mayMeet = steps[at] === 'any-depth' && steps.indexOf('any-depth') < at;
+  if (mayMeet && cursors.some((cursor) => cursor.steps === steps && cursor.at === at)) return;
   cursors.push({ steps, at });
   if (steps[at] === 'any-depth') addCursor(cursors, steps, at + 1);
 }

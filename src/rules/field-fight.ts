@@ -8,6 +8,14 @@ import { isTime } from './times.js';
 /** A fight shows in any of its paths, so one huge write need not flush the history. */
 const MAX_PATHS_A_WRITE = 64;
 
+/** Most of what status writes change. A fight over a condition shows in its status or reason too. */
+function isCommentary(path: Path): boolean {
+  const name = path.at(-1);
+  return (
+    path[0] === 'status' && (name === 'observedGeneration' || (name === 'message' && path.at(-3) === 'conditions'))
+  );
+}
+
 function placeOf(object: string, path: Path): number {
   return hash(object, ...path.map((step) => (isItem(step) ? step.values.join() : step)));
 }
@@ -25,7 +33,7 @@ export const fieldFight: Rule = {
     const absent = subresource === 'scale' ? 0 : undefined; // a Scale leaves `replicas` out at zero
     const fights: (Fight & { path: Path })[] = [];
     for (const { path, before = absent, after = absent } of write.changes.slice(0, MAX_PATHS_A_WRITE)) {
-      if (isTime(before) && isTime(after)) continue;
+      if (isCommentary(path) || (isTime(before) && isTime(after))) continue;
       const move = { user, from: hashValue(before), to: hashValue(after), at: now };
       const fight = history.reversals.count(placeOf(write.identity, path), move, { count, seconds });
       if (fight) fights.push({ ...fight, path });

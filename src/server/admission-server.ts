@@ -67,9 +67,7 @@ export class AdmissionServer {
     this.app.decorateRequest('arrivedAt', 0);
     this.app.addHook('onRequest', (request, reply, done) => {
       request.arrivedAt = performance.now();
-      const release = intake.admit(request.headers['content-length']);
-      if (release) reply.raw.once('close', release);
-      done(release ? undefined : overloaded());
+      done(intake.admits(request.headers['content-length'], reply.raw) ? undefined : overloaded());
     });
     for (const stage of ['mutate', 'validate'] as const) {
       // All ready sockets are read before any review is judged, which makes the time spent queueing visible.
@@ -79,16 +77,17 @@ export class AdmissionServer {
 
   private respond(stage: 'mutate' | 'validate', request: FastifyRequest, reply: FastifyReply): void {
     const { guard, recorder, metrics } = this.parts;
+    const { body } = request;
+    request.body = undefined; // a kept-alive connection holds on to its last request
     try {
       if (isOverdue(performance.now() - request.arrivedAt, request.url)) throw overloaded();
-      const { uid, update } = readBody(request.body);
-      request.body = undefined; // a kept-alive connection holds on to its last request
+      const { uid, update } = readBody(body);
       const decision = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
       const dryRun = update?.dryRun ?? false;
       if (this.draining) reply.header('connection', 'close');
       reply.type('application/json; charset=utf-8').send(answer(uid, decision, dryRun));
-      metrics.reviewSeconds.observe({ stage }, (performance.now() - request.arrivedAt) / 1000);
-      recorder.record(decision, dryRun);
+      metrics.timeReview(stage, (performance.now() - request.arrivedAt) / 1000);
+      if (decision !== NOTHING_TO_SAY) recorder.record(decision, dryRun);
     } catch (error) {
       this.refuse(error, reply);
     }

@@ -1,5 +1,5 @@
 import { stringifyExact } from '../fields/exact-json.js';
-import type { Decision } from '../guard/decision.js';
+import { type Decision, NOTHING_TO_SAY } from '../guard/decision.js';
 import type { Finding } from '../guard/finding.js';
 import { listed, printable } from '../text/phrases.js';
 import { REVIEW_VERSION } from '../write/admission-review.js';
@@ -16,7 +16,11 @@ function auditAnnotations(findings: readonly Finding[]): Record<string, string> 
 }
 
 /** The AdmissionReview that answers request `uid`, as JSON text. */
-export function answer(uid: string, { denial, patch, warnings, findings }: Decision, dryRun: boolean): string {
+export function answer(uid: string, decision: Decision, dryRun: boolean): string {
+  if (decision === NOTHING_TO_SAY) {
+    return `{"apiVersion":"${REVIEW_VERSION}","kind":"AdmissionReview","response":{"uid":${JSON.stringify(uid)},"allowed":true}}`;
+  }
+  const { denial, patch, warnings, findings } = decision;
   return JSON.stringify({
     apiVersion: REVIEW_VERSION,
     kind: 'AdmissionReview',

@@ -5,9 +5,10 @@ export const MAX_BODY_BYTES = 8 * 2 ** 20;
 export const KEEP_ALIVE_MS = 120_000;
 /** For a handshake, and for a request to arrive whole. */
 export const SLOW_CLIENT_MS = 10_000;
-export const MAX_CONNECTIONS = 2048;
+/** Well inside the above, so that a request which waits on us gets a 503 and is not taken for a slow one. */
+export const MAX_WAIT_MS = 5000;
 
-/** Bodies are counted in two classes, so that a few large ones cannot shut out the many small ones. */
-export const SMALL_BODY_BYTES = 128 * 2 ** 10;
-export const MAX_SMALL_BODIES = 512;
+export const MAX_CONNECTIONS = 1024;
+/** Small bodies are bounded by the connections alone, at 64 MiB, so that large ones cannot shut them out. */
+export const SMALL_BODY_BYTES = 64 * 2 ** 10;
 export const MAX_LARGE_BYTES = 16 * MAX_BODY_BYTES;

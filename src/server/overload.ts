@@ -1,23 +1,22 @@
-import { MAX_BODY_BYTES, MAX_LARGE_BYTES, MAX_SMALL_BODIES, SMALL_BODY_BYTES } from './limits.js';
+import type { ServerResponse } from 'node:http';
+import { MAX_BODY_BYTES, MAX_LARGE_BYTES, MAX_WAIT_MS, SMALL_BODY_BYTES } from './limits.js';
 
-const DEFAULT_TIMEOUT_SECONDS = 10;
+const SHORTEST_TIMEOUT_MS = 1000;
 
 /** Bounds the memory that unanswered requests hold, by the length that each declares. */
 export class Intake {
-  private small = 0;
-  private largeBytes = 0;
+  private held = 0;
 
-  /** The function that gives the room back, or undefined if there is none. */
-  admit(contentLength: string | undefined): (() => void) | undefined {
+  /** Whether there is room for a body. It is held until `response` closes. */
+  admits(contentLength: string | undefined, response: ServerResponse): boolean {
     const bytes = Math.min(Number(contentLength ?? MAX_BODY_BYTES), MAX_BODY_BYTES);
-    const isSmall = bytes <= SMALL_BODY_BYTES;
-    if (isSmall ? this.small >= MAX_SMALL_BODIES : this.largeBytes + bytes > MAX_LARGE_BYTES) return undefined;
-    const take = (share: 1 | -1): void => {
-      if (isSmall) this.small += share;
-      else this.largeBytes += share * bytes;
-    };
-    take(1);
-    return () => take(-1);
+    if (bytes <= SMALL_BODY_BYTES) return true;
+    if (this.held + bytes > MAX_LARGE_BYTES) return false;
+    this.held += bytes;
+    response.once('close', () => {
+      this.held -= bytes;
+    });
+    return true;
   }
 }
 
@@ -26,6 +25,7 @@ export class Intake {
  * A request may have spent as long again unread in the kernel, so it gets a third.
  */
 export function isOverdue(waitedMs: number, url: string): boolean {
-  const seconds = Number(/[?&]timeout=(\d+)s/.exec(url)?.[1] ?? DEFAULT_TIMEOUT_SECONDS);
-  return waitedMs > (seconds * 1000) / 3;
+  if (waitedMs < SHORTEST_TIMEOUT_MS / 3) return false;
+  const seconds = Number(/[?&]timeout=(\d+)s/.exec(url)?.[1] ?? Number.POSITIVE_INFINITY);
+  return waitedMs > Math.min((seconds * 1000) / 3, MAX_WAIT_MS);
 }

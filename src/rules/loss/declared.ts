@@ -1,5 +1,6 @@
-import { startsWith } from '../../fields/path.js';
+import { pathKey } from '../../fields/path.js';
 import { parsePathList } from '../../fields/path-parser.js';
+import type { Allowance } from '../../policy/policy.js';
 import { LAST_APPLIED } from '../../policy/redaction.js';
 import type { RuleId } from '../../policy/vocabulary.js';
 import type { Area } from '../../write/halves.js';
@@ -14,16 +15,19 @@ export const RULE_OF: Readonly<Record<Area, RuleId>> = {
   metadata: 'metadata-clobber',
 };
 
-const MAX_DECLARED_PATHS = 1000;
-
 /** Only the write that adds or changes the annotation counts, so one left behind excuses nothing later. */
-function annotatedPaths({ scene: { write } }: Evidence) {
+function annotatedPaths({ scene: { write } }: Evidence): Set<string> {
   const listed = write.incoming.annotation(ALLOW_REMOVAL);
-  if (typeof listed !== 'string' || listed === write.stored.annotation(ALLOW_REMOVAL)) return [];
-  return parsePathList(listed).slice(0, MAX_DECLARED_PATHS);
+  const isNew = typeof listed === 'string' && listed !== write.stored.annotation(ALLOW_REMOVAL);
+  return new Set(isNew ? parsePathList(listed).map(pathKey) : []);
 }
 
-function allowances({ scene }: Evidence, area: Area) {
+function isAnnotated({ path }: Loss, evidence: Evidence): boolean {
+  const listed = evidence.know(annotatedPaths);
+  return listed.size > 0 && path.some((_step, at) => listed.has(pathKey(path.slice(0, at + 1))));
+}
+
+function allowances({ scene }: Evidence, area: Area): Allowance[] {
   return scene.policy.allowances(RULE_OF[area], scene.write.update, scene.writer.manager);
 }
 
@@ -35,7 +39,7 @@ export function isDeclared(loss: Loss, evidence: Evidence): boolean {
     (scene.write.terminating && inMetadata(loss, 'finalizers')) ||
     (loss.area === 'metadata' && scene.isMarked('moving')) ||
     (inMetadata(loss, 'annotations') && (loss.path[2] === LAST_APPLIED || loss.path[2] === ALLOW_REMOVAL)) ||
-    evidence.know(annotatedPaths).some((path) => startsWith(loss.path, path)) ||
+    isAnnotated(loss, evidence) ||
     evidence.know(allowances, loss.area).some(({ paths }) => paths?.covers(loss.path) ?? true)
   );
 }

@@ -64,7 +64,7 @@ export const DOUBTS: readonly Doubt[] = [
   },
   {
     why: 'The object may be released from its owners on purpose.',
-    holds: (loss) => inMetadata(loss, 'ownerReferences') && Object.keys(loss.parent.after).length === 0,
+    holds: (loss) => inMetadata(loss, 'ownerReferences') && loss.parent.after.length === 0,
   },
   {
     why: 'The write also changes other status of that owner, so it may be the same controller under a new name.',

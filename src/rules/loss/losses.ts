@@ -1,7 +1,7 @@
 import type { Change, Parent } from '../../fields/diff.js';
 import { isContainer, isObject, isZero, type Json } from '../../fields/json.js';
 import { Locator } from '../../fields/locate.js';
-import { formatPath, type Path } from '../../fields/path.js';
+import { formatPath, type Path, type Step } from '../../fields/path.js';
 import type { PathPatterns } from '../../policy/patterns.js';
 import type { Policy } from '../../policy/policy.js';
 import { type Area, areaOf } from '../../write/halves.js';
@@ -48,6 +48,8 @@ class Protection {
   private readonly patterns: PathPatterns;
   private readonly locator = new Locator();
   private readonly zeroed = new Map<string, Loss | undefined>();
+  /** Changes come half by half, and most are in a status with nothing protected. */
+  private unprotectedTop: Step | undefined;
 
   constructor(write: Write, patterns: PathPatterns) {
     this.write = write;
@@ -56,9 +58,11 @@ class Protection {
 
   /** The protected loss that this change is part of, if any. */
   lossAround(change: Change, how: Loss['how'] | undefined): Loss | undefined {
+    if (change.path[0] === this.unprotectedTop) return undefined;
     let patterns = this.patterns;
     for (const [at, step] of change.path.entries()) {
       patterns = patterns.after(step);
+      if (patterns.exhausted && at === 0) this.unprotectedTop = step;
       if (patterns.exhausted) return undefined;
       const loss = patterns.matched && this.zeroedAt(change.path.slice(0, at + 1), change.parent);
       if (loss) return loss;
