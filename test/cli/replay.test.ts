@@ -61,7 +61,7 @@ test('reports each broken line with its number, and reads the rest', async () =>
     a,
     b.slice(300),
     '{"stage":"mutate","at":"noon","review":{}}',
-    `${'['.repeat(300)}]`,
+    '['.repeat(300) + ']'.repeat(300),
     b,
     `"${'x'.repeat(33 * 2 ** 20)}"`,
     c,

@@ -1,0 +1,99 @@
+import fc from 'fast-check';
+import { edited, reviewOf, stored } from './objects.js';
+
+const put = (holder, key, value) =>
+  Object.defineProperty(holder, key, { value, enumerable: true, writable: true, configurable: true });
+const copy = (value) => JSON.parse(JSON.stringify(value));
+
+// Few keys, so that edits meet; and among them all that are special to JavaScript, to pointers or to paths.
+const key = fc.constantFrom(
+  'a',
+  'b',
+  'c',
+  'd',
+  'type',
+  'conditions',
+  'constructor',
+  '__proto__',
+  'x/y~z',
+  'p.q',
+  '',
+  '0',
+);
+const scalar = fc.constantFrom('x', 'y', '', 0, 1, 2, true, false);
+
+export function values(leaf = scalar) {
+  return fc.letrec((tie) => ({
+    map: fc.array(fc.tuple(key, tie('value')), { maxLength: 5 }).map(Object.fromEntries),
+    keyed: fc
+      .uniqueArray(fc.tuple(fc.constantFrom('m', 'n', 'o', 'p q'), tie('map')), {
+        selector: ([name]) => name,
+        maxLength: 4,
+      })
+      .map((items) => items.map(([name, fields]) => ({ ...fields, name }))),
+    value: fc.oneof(
+      { maxDepth: 3, depthIdentifier: 'value' },
+      leaf,
+      tie('map'),
+      tie('keyed'),
+      fc.array(leaf, { maxLength: 4 }),
+    ),
+  }));
+}
+
+function containers(value) {
+  return typeof value === 'object' && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
+}
+const pick = (items, choice) => items[choice % items.length];
+const editable = ({ metadata, spec, data, status }) => containers([spec, data, status, metadata.labels]).slice(1);
+
+const edit = (kinds, leaf) =>
+  fc.record({ kind: fc.constantFrom(...kinds), where: fc.nat(), which: fc.nat(), key, value: values(leaf).value });
+
+function applyEdit(object, { kind, where, which, key, value }) {
+  const holder = pick(editable(object), where);
+  const existing = pick(Object.keys(holder), which);
+  if (Array.isArray(holder)) {
+    if (kind === 'remove') holder.splice(Number(existing), 1);
+    if (kind === 'change') holder.reverse();
+    if (kind === 'add' && holder[0]?.name) holder.splice(Number(existing), 0, { name: `new-${holder.length}` });
+  } else if (kind === 'add') {
+    if (!Object.hasOwn(holder, key)) put(holder, key, copy(value));
+  } else if (existing !== undefined && existing !== 'name') {
+    if (kind === 'remove') delete holder[existing];
+    else put(holder, existing, copy(value));
+  }
+}
+
+const ANY_EDIT = ['add', 'change', 'remove', 'remove'];
+const manager = fc.constantFrom('creator', 'tuner', 'other', 'other', 'manager', 'helm', 'kubectl-patch');
+
+/** A write to an object that two managers share. `kinds` limits what the write does. */
+export function writes({ kinds = ANY_EDIT, leaf = scalar, kind = {}, section = 'spec' } = {}) {
+  const { map } = values(leaf);
+  const edits = (allowed) => fc.array(edit(allowed, leaf), { minLength: 1, maxLength: 6 });
+  return fc
+    .tuple(map, map, edits(['add']), edits(kinds), manager, fc.boolean(), fc.constantFrom(undefined, 'status'))
+    .map(([content, status, earlier, later, writer, named, subresource]) => {
+      const run = (list) => (object) => list.map((each) => applyEdit(object, each));
+      const created = stored(copy({ ...kind, metadata: { labels: { a: 'x', b: 'y' } }, [section]: content, status }));
+      const before = edited(created, run(earlier), { manager: 'tuner' });
+      const after = edited(before, run(later), { manager: writer, subresource, second: 2 });
+      return reviewOf(before, after, { subresource, fieldManager: named ? writer : undefined });
+    });
+}
+
+/** A review in which a few values, anywhere in the two objects, are any JSON at all. */
+export const mangled = fc
+  .tuple(
+    writes(),
+    fc.array(fc.tuple(fc.nat(), fc.nat(), fc.jsonValue({ maxDepth: 2 })), { minLength: 1, maxLength: 6 }),
+  )
+  .map(([review, swaps]) => {
+    const result = copy(review);
+    for (const [where, which, value] of swaps) {
+      const holder = pick(containers([result.request.object, result.request.oldObject]).slice(1), where);
+      put(holder, pick(Object.keys(holder), which) ?? '0', copy(value));
+    }
+    return result;
+  });

@@ -1,0 +1,197 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readItems } from '../../src/fields/fields-v1.js';
+import { Locator } from '../../src/fields/locate.js';
+import { formatPath, pathKey } from '../../src/fields/path.js';
+import { PathError, parsePath, parsePathList } from '../../src/fields/path-parser.js';
+import { Guard } from '../../src/guard/guard.js';
+import { planRestore, valuesToRestore } from '../../src/guard/restore-plan.js';
+import { parsePolicy } from '../../src/policy/parse.js';
+import { Policy } from '../../src/policy/policy.js';
+import { answer } from '../../src/server/answer.js';
+import { readReview } from '../../src/write/admission-review.js';
+import { Write } from '../../src/write/write.js';
+import { mangled, writes } from '../support/arbitraries.js';
+import { patched, withObject } from '../support/engine.js';
+import { timeAt, withVersion } from '../support/objects.js';
+
+fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 20260101), numRuns: Number(process.env.FUZZ_RUNS ?? 400) });
+
+const vantage = fc.constantFrom('mutate', 'validate', 'sole');
+const holds = (...args) => fc.assert(fc.property(...args));
+
+function under(text) {
+  const guard = new Guard(new Policy(parsePolicy(text, 'policy')));
+  return (review, stage) => {
+    const decision = guard.review(readReview(review).update, stage, 0);
+    expect(decision.faults).toEqual([]);
+    return decision;
+  };
+}
+const quiet = 'write-loop: "off", field-fight: "off"'; // the runs share a history
+const repair = under(`{ mode: repair, rules: { ${quiet} } }`);
+const strict = under('{ mode: repair, blockAt: warning, protect: [{ paths: [spec.a, "**.b"] }] }');
+const losses = ({ findings }) => findings.filter(({ rule }) => /clobber|drop/.test(rule));
+
+/** A property that skips most of its cases proves little, so each says how many it needs. */
+function holdsOften(arbitrary, check) {
+  let checked = 0;
+  holds(arbitrary, (value) => {
+    if (check(value) !== 'skipped') checked++;
+  });
+  expect(checked).toBeGreaterThan(15);
+}
+
+test('an object against itself gives no finding', () => {
+  holds(fc.oneof(writes(), mangled), vantage, (review, stage) => {
+    expect(strict(withObject(review, structuredClone(review.request.oldObject)), stage)).toMatchObject({
+      findings: [],
+      warnings: [],
+    });
+  });
+});
+
+test('only adding fields is never a loss', () => {
+  holds(writes({ kinds: ['add'] }), vantage, (review, stage) => {
+    expect(losses(strict(review, stage))).toEqual([]);
+  });
+});
+
+test('dry-run never denies or patches', () => {
+  const dryRun = under(
+    '{ blockAt: warning, rules: { spec-clobber: deny, status-drop: repair, timestamp-only: deny } }',
+  );
+  holdsOften(fc.tuple(writes(), vantage), ([review, stage]) => {
+    const decision = dryRun(review, stage);
+    expect([decision.denial, decision.patch]).toEqual([undefined, undefined]);
+    if (losses(decision).length === 0) return 'skipped';
+  });
+});
+
+test('every patch applies, and changes nothing in the request', () => {
+  holdsOften(fc.oneof(writes(), mangled), (review) => {
+    const untouched = JSON.stringify(review);
+    const { patch } = strict(review, 'mutate');
+    expect(JSON.stringify(review)).toBe(untouched);
+    if (!patch) return 'skipped';
+    expect(patched(review, patch)).toBeTypeOf('object');
+  });
+});
+
+test("a repaired write has its lost values back, no error left, and the writer's changes", () => {
+  holdsOften(writes(), (review) => {
+    const decision = repair(review, 'mutate');
+    if (!decision.patch) return 'skipped';
+    const result = patched(review, decision.patch);
+    expect(
+      repair(withObject(review, result), 'mutate').findings.filter(({ severity }) => severity === 'error'),
+    ).toEqual([]);
+    const at = (object, path) => new Locator().valueAt(object, path);
+    const restored = losses(decision)
+      .filter(({ action }) => action === 'repaired')
+      .flatMap(({ paths }) => paths.map(parsePath));
+    for (const path of restored) expect(at(result, path)).toEqual(at(review.request.oldObject, path));
+    for (const { path, after, reordered } of new Write(readReview(review).update, 'validate').changes) {
+      if (!reordered && !restored.some((lost) => pathKey(lost) === pathKey(path)))
+        expect(at(result, path)).toEqual(after);
+    }
+  });
+});
+
+test("a finding's values go back where they were, by its paths alone", () => {
+  holdsOften(writes(), (review) => {
+    const [finding] = losses(repair(review, 'validate'));
+    if (!finding || /__proto__|overwrites/.test(finding.paths + finding.message) || finding.reason === 'doubtful')
+      return 'skipped';
+    const result = patched(review, planRestore(review.request.object, 'uid-1', valuesToRestore(finding, [])));
+    for (const path of finding.paths.map(parsePath)) {
+      expect(new Locator().valueAt(result, path)).toEqual(new Locator().valueAt(review.request.oldObject, path));
+    }
+  });
+});
+
+test('a neutralised write changed no content, and leaves the stored object', () => {
+  const content = ({ metadata: { managedFields, annotations, ...metadata }, ...rest }) => ({ metadata, ...rest });
+  holdsOften(fc.tuple(writes(), fc.boolean()), ([{ request, ...envelope }, changesNothing]) => {
+    const object = structuredClone(changesNothing ? request.oldObject : request.object);
+    object.metadata.annotations = {};
+    object.metadata.managedFields = request.oldObject.metadata.managedFields.map((entry) => ({
+      ...entry,
+      time: timeAt(9),
+    }));
+    const review = { ...envelope, request: { ...request, object } };
+    const { patch, findings } = repair(review, 'mutate');
+    if (!findings.some(({ rule }) => rule === 'timestamp-only')) return 'skipped';
+    const ignoredHalf = { [request.subResource ? 'spec' : 'status']: undefined };
+    expect({ ...content(object), ...ignoredHalf }).toEqual({ ...content(request.oldObject), ...ignoredHalf });
+    expect(patched(review, patch).metadata).toEqual(request.oldObject.metadata);
+  });
+});
+
+test('no Secret value appears in any output', () => {
+  const secrets = writes({
+    kind: { apiVersion: 'v1', kind: 'Secret' },
+    section: 'data',
+    leaf: fc.constantFrom('hunter1', 'hunter2'),
+  });
+  holdsOften(fc.tuple(secrets, vantage, fc.boolean()), ([review, stage, isStale]) => {
+    const decision = strict(isStale ? withObject(review, withVersion(review.request.object, 9)) : review, stage);
+    if (decision.findings.length === 0) return 'skipped';
+    // A repair's patch is the one thing that has to carry the values.
+    expect(JSON.stringify(decision.findings) + answer('uid', { ...decision, patch: undefined }, false)).not.toContain(
+      'hunter',
+    );
+  });
+});
+
+test('no JSON value in any place throws', () => {
+  holds(mangled, fc.constantFrom('mutate', 'validate', 'sole', 'stored'), (review, stage) => {
+    expect(JSON.parse(answer('uid', strict(review, stage), false)).response.uid).toBe('uid');
+  });
+});
+
+const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'ab.[]="\\*,/ \n') }));
+
+test('any path prints and parses back', () => {
+  const item = fc
+    .array(fc.tuple(text, text), { maxLength: 2 })
+    .chain((keys) =>
+      text.map((member) => ({
+        names: keys.map(([name]) => name),
+        values: keys.length > 0 ? keys.map(([, value]) => value) : [member],
+      })),
+    );
+  const path = fc
+    .array(fc.tuple(text, fc.option(item)), { minLength: 1, maxLength: 4 })
+    .map((pairs) => pairs.flat().filter((step) => step !== null));
+  holds(path, path, (first, second) => {
+    expect(parsePathList(`${formatPath(first)}, ${formatPath(second)}`).map(pathKey)).toEqual(
+      [first, second].map(pathKey),
+    );
+  });
+});
+
+test('any text is a path or gets a PathError', () => {
+  const outcome = (candidate) => {
+    try {
+      return parsePath(candidate);
+    } catch (error) {
+      return error;
+    }
+  };
+  holds(text, (candidate) => {
+    expect(outcome(candidate)).toSatisfy((result) => result instanceof PathError || result.length > 0);
+  });
+});
+
+test('any FieldsV1 keys read as items that point back at them, or as none', () => {
+  const fieldKey = fc
+    .tuple(fc.constantFrom('k:', 'v:', 'i:', 'f:', '.', ''), fc.oneof(fc.json({ maxDepth: 2 }), text))
+    .map((parts) => parts.join(''));
+  holds(fc.array(fc.dictionary(fieldKey, fc.jsonValue({ maxDepth: 1 })), { minLength: 1, maxLength: 3 }), (nodes) => {
+    const { keys } = readItems(nodes);
+    expect(keys.map((items, at) => [...items.values()].every((raw) => /^[kv]:/.test(raw) && raw in nodes[at]))).toEqual(
+      nodes.map(() => true),
+    );
+  });
+});
