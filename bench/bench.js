@@ -1,0 +1,38 @@
+// usage: npm run bench -- [RECORDING] [--only NAME,...] [--opa-policy FILE]. docs/performance.md has the method.
+import { cpus } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { cleanUp, ROOT } from '../test/support/processes.js';
+import { client, patch } from './api-server.js';
+import { cpu } from './cpu.js';
+import { largest } from './largest.js';
+import { offline } from './offline.js';
+import { scaling } from './scaling.js';
+import { soak } from './soak.js';
+
+const BENCHMARKS = { cpu, patch, client, scaling, largest, soak, offline };
+
+const { values, positionals } = parseArgs({
+  options: { only: { type: 'string' }, 'opa-policy': { type: 'string' } },
+  allowPositionals: true,
+});
+const names = values.only?.split(',') ?? Object.keys(BENCHMARKS);
+if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
+  console.error(`--only takes some of: ${Object.keys(BENCHMARKS).join(', ')}`);
+  process.exit(2);
+}
+const fromCaller = (file) => file && resolve(process.env.INIT_CWD ?? '.', file);
+const options = {
+  recording: fromCaller(positionals[0]),
+  opaPolicy: fromCaller(values['opa-policy']) ?? join(ROOT, 'bench/peer.rego'),
+};
+
+console.log(
+  `${cpus().length} x ${cpus()[0].model}, Node ${process.version}, ${positionals[0] ?? 'generated workload'}`,
+);
+for (const name of names) {
+  console.log(`\n${name}`);
+  console.table(await BENCHMARKS[name](options));
+  cleanUp();
+}
+process.exit(0);

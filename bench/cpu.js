@@ -1,0 +1,50 @@
+import { cleanUp } from '../test/support/processes.js';
+import { findOpa } from '../test/support/tools.js';
+import { startFloor, startOpa, startPatchguard } from './contenders.js';
+import { allAnswered, cpuMs, inTurn, loadClient, peakMiB, spread } from './measure.js';
+import { workload } from './workload.js';
+
+const CALLS_A_TURN = 250;
+export const CONNECTIONS = 4;
+export const [WARM_UP, ROUNDS] = [5, 15];
+
+/** CPU time a review and peak memory, for patchguard, the floor and OPA on the same calls. */
+export async function cpu(options) {
+  return [...(await compare(options, 1)), ...(await compare(options, CONNECTIONS))];
+}
+
+async function compare({ recording, opaPolicy }, connections) {
+  const guard = await startPatchguard();
+  const opa = findOpa();
+  if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');
+  const contenders = [guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])].map(
+    (server) => ({
+      server,
+      send: loadClient(server, connections),
+      times: [],
+    }),
+  );
+  const callsOf = workload(recording);
+  for (let round = 0; round < WARM_UP + ROUNDS; round++) {
+    const calls = callsOf(round);
+    const before = contenders.map(({ server }) => cpuMs(server.child.pid));
+    // Short turns give all contenders the same share of whatever else the machine is doing.
+    for (let turn = 0; turn * CALLS_A_TURN < calls.length; turn++) {
+      const slice = calls.slice(turn * CALLS_A_TURN, (turn + 1) * CALLS_A_TURN);
+      for (const { send } of inTurn(contenders, turn)) allAnswered(await send(slice));
+    }
+    if (round < WARM_UP) continue;
+    for (const [at, { server, times }] of contenders.entries())
+      times.push((cpuMs(server.child.pid) - before[at]) / calls.length);
+  }
+  if (await guard.metric('patchguard_internal_errors_total')) throw new Error(guard.stderr);
+  const rows = contenders.map(({ server, times }) => ({
+    connections,
+    contender: server.name,
+    'CPU ms a review': spread(times, 3),
+    'patchguard / this': spread(times.map((time, round) => contenders[0].times[round] / time)),
+    'peak MiB': peakMiB(server.child.pid),
+  }));
+  cleanUp();
+  return rows;
+}
