@@ -6,9 +6,9 @@ const MAX_FINDING_SERIES = 2000;
 const DURATIONS_A_BATCH = 128;
 const OTHER = 'other';
 
-export const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out'] as const;
+const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out'] as const;
 export type Refusal = (typeof REFUSALS)[number];
-export const EVENT_DROPS = ['queue_full', 'rate_limited', 'refused', 'throttled', 'unreachable'] as const;
+const EVENT_DROPS = ['queue_full', 'rate_limited', 'refused', 'throttled', 'unreachable'] as const;
 export type EventDrop = (typeof EVENT_DROPS)[number];
 
 /** Names and labels here are part of the interface: see docs/observability.md. */

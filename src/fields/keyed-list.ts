@@ -8,7 +8,7 @@ const BY_VALUE: KeyNames = [];
 const BY_UID: KeyNames = ['uid'];
 const BY_TYPE: KeyNames = ['type'];
 
-export function isConditionList(path: Path): boolean {
+function isConditionList(path: Path): boolean {
   return path[0] === 'status' && path.at(-1) === 'conditions';
 }
 

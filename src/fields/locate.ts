@@ -3,7 +3,7 @@ import { idOf, positions } from './keyed-list.js';
 import { type ItemStep, isItem, type Path, type Step } from './path.js';
 
 /** A parsed path cannot tell a set member from a field; the list that it meets can. */
-export function asItem(step: Step): ItemStep {
+function asItem(step: Step): ItemStep {
   return isItem(step) ? step : { names: [], values: [step] };
 }
 

@@ -99,22 +99,8 @@ export class AuditPairs {
   }
 
   private update(entry: AuditEntry, before: JsonObject, after: JsonObject): Update {
-    const { group, version, resource, subresource, namespace, name, user, fieldManager } = entry;
-    const kind = this.kinds.get(resource) ?? resource.slice(group.length + 1);
-    return {
-      before,
-      after,
-      group,
-      version,
-      kind,
-      resource,
-      subresource,
-      namespace,
-      name,
-      user,
-      fieldManager,
-      dryRun: false,
-    };
+    const kind = this.kinds.get(entry.resource) ?? entry.resource.slice(entry.group.length + 1);
+    return { ...entry, before, after, kind, dryRun: false };
   }
 }
 

@@ -3,7 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../text/input-error.js';
 import { chunksOf, decode, NOT_UTF8 } from './text-file.js';
 
-export const MAX_RECORD_MIB = 32;
+const MAX_RECORD_MIB = 32;
 export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 2 ** 20;
 export const TOO_LONG = `it is over the limit of ${MAX_RECORD_MIB} MiB`;
 

@@ -5,7 +5,7 @@ export interface Ranked {
 }
 
 const MAX_ENTRIES = 50_000;
-export const SHOWN = 5;
+const SHOWN = 5;
 
 const worstFirst = (a: Ranked, b: Ranked): number =>
   b.errors - a.errors || b.count - a.count || (a.name < b.name ? -1 : 1);
