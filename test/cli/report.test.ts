@@ -54,6 +54,12 @@ test('reads pretty-printed findings', async () => {
   );
 });
 
+test('reads a finding that has only the first keys of patchguard/v1, and one with keys from later', async () => {
+  const { wouldDeny, ...first } = findings[0];
+  const later = { ...first, id: 'later', rule: 'new-rule', severity: 'info', newKey: 1 };
+  expect(await asJson(asLines([first, later]))).toMatchObject({ findings: 2, wouldDeny: 1, unreadable: 0 });
+});
+
 test('reads times with a space and a bare offset', async () => {
   expect((await asJson(asLines([{ ...findings[0], time: '2026-01-01 11:00:00+0100' }]))).from).toBe(
     '2026-01-01T10:00:00.000Z',

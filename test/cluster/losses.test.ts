@@ -80,6 +80,16 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     expect(await enforce.guard.metric('patchguard_findings_total', 'retrier')).toBe(4);
   });
 
+  test('a loss of thousands of paths still makes a warning and an Event that the API server takes', async () => {
+    const keys = Array.from({ length: 3000 }, (_, index) => [`ключ-${'k'.repeat(100)}-${index}`, 'v']);
+    const widget = await created(dryRun, Widget, { spec: Object.fromEntries(keys) });
+    const { warning } = await widget
+      .controller('c'.repeat(120))
+      .jsonPatch([{ op: 'replace', path: '/spec', value: { size: 1 } }]);
+    expect(warning).toMatch(/and 299\d more.*allow-removal/);
+    await expect.poll(() => dryRun.events(widget)).toMatchObject([{ note: expect.stringMatching(/and 299\d more/) }]);
+  });
+
   test('the validating hook alone denies too', async () => {
     const widget = await created(validating, Widget, { spec });
     expect((await widget.controller('addon').merge(clobber)).body.message).toContain(

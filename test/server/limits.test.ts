@@ -77,7 +77,9 @@ test('a silent connection, a silent TLS session and a stalled body are all close
     connectTls({ host: '127.0.0.1', port: guard.port, ca: guard.ca }),
     await begin(100, '{'),
   ];
+  const before = await refused('timed_out');
   const answers = await Promise.all(sockets.map((socket) => text(socket)));
+  await expect.poll(() => refused('timed_out')).toBe(before + 1);
   expect(answers.map((answer) => answer.slice(0, 12))).toEqual(['', 'HTTP/1.1 408', 'HTTP/1.1 408']);
 });
 

@@ -153,14 +153,12 @@ test('no JSON value in any place throws', () => {
 const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'ab.[]="\\*,/ \n') }));
 
 test('any path prints and parses back', () => {
-  const item = fc
-    .array(fc.tuple(text, text), { maxLength: 2 })
-    .chain((keys) =>
-      text.map((member) => ({
-        names: keys.map(([name]) => name),
-        values: keys.length > 0 ? keys.map(([, value]) => value) : [member],
-      })),
-    );
+  const item = fc.array(fc.tuple(text, text), { maxLength: 2 }).chain((keys) =>
+    text.map((member) => ({
+      names: keys.map(([name]) => name),
+      values: keys.length > 0 ? keys.map(([, value]) => value) : [member],
+    })),
+  );
   const path = fc
     .array(fc.tuple(text, fc.option(item)), { minLength: 1, maxLength: 4 })
     .map((pairs) => pairs.flat().filter((step) => step !== null));
