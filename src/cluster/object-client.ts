@@ -52,7 +52,11 @@ async function call(config: KubeConfig, method: string, path: string, body?: str
   const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
-  const headers = { ...options.headers, accept: 'application/json', 'content-type': 'application/json-patch+json' };
+  const headers = {
+    ...options.headers,
+    accept: 'application/json',
+    ...(body && { 'content-type': 'application/json-patch+json' }),
+  };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
     // A patch waits for the cluster's webhooks too.

@@ -1,4 +1,5 @@
-import { field } from '../fields/json.js';
+import { field, textField } from '../fields/json.js';
+import { isItem } from '../fields/path.js';
 import { Evidence } from '../rules/loss/evidence.js';
 import type { Loss } from '../rules/loss/losses.js';
 import { judge } from '../rules/loss/reasons.js';
@@ -9,10 +10,27 @@ import { managedFieldsAfterRepair } from './give-back.js';
 import { putBack, restorationsOf } from './put-back.js';
 import { tryPatch } from './try-patch.js';
 
+/** A port that was renumbered has a new key and its old name. Put back, it would make the list invalid. */
+function reusesName(losses: readonly Loss[]): boolean {
+  const lists = new Set(losses.map(({ parent }) => parent.after).filter((after) => Array.isArray(after)));
+  const names = new Map<unknown, Set<string>>(
+    [...lists].map((list) => [list, new Set(list.map((item) => textField(item, 'name')))]),
+  );
+  return losses.some(({ path, value, parent }) => {
+    const [step, name] = [path.at(-1), textField(value, 'name')];
+    return (
+      isItem(step) &&
+      !step.names.some((key) => key === 'name' || key === 'uid') &&
+      name !== '' &&
+      names.get(parent.after)?.has(name)
+    );
+  });
+}
+
 /** The patch that puts losses back with their ownership, or undefined where that cannot be done exactly. */
 export function repairLosses(scene: Scene, losses: readonly Loss[]): PatchOperation[] | undefined {
   const { write } = scene;
-  if (losses.some(({ how }) => how === 'overwritten')) return undefined;
+  if (losses.some(({ how }) => how === 'overwritten') || reusesName(losses)) return undefined;
   const values = putBack(write.update.after, restorationsOf(write, losses));
   if (values.some(({ operations }) => operations.length === 0)) return undefined;
   const patch = values.flatMap(({ operations }) => operations);

@@ -27,8 +27,8 @@ export const builtInPolicy: PolicyFile = {
     {
       groups: ['coordination.k8s.io'],
       kinds: ['Lease'],
-      rules: ['write-loop'],
-      reason: 'a Lease exists to be renewed',
+      rules: ['write-loop', 'spec-clobber'],
+      reason: 'a Lease exists to be renewed, taken over and released',
     },
     {
       groups: [''],
@@ -36,6 +36,12 @@ export const builtInPolicy: PolicyFile = {
       rules: ['field-fight'],
       paths: ['status.used'],
       reason: 'admission raises usage and the quota controller lowers it',
+    },
+    {
+      groups: [''],
+      kinds: ['Pod'],
+      paths: ['spec.schedulingGates', 'status.nominatedNodeName'],
+      reason: 'one component sets these for another to remove',
     },
   ],
   redact: [
@@ -72,6 +78,6 @@ export const builtInPolicy: PolicyFile = {
   },
   fields: {
     failures: ['failure*', 'error*', 'lastError', 'reason', 'message'],
-    discriminators: ['type', '*Type'],
+    discriminators: ['type'],
   },
 };

@@ -20,6 +20,20 @@ export function asManifest(value: Json | undefined): JsonObject {
   return value;
 }
 
+/** The API server moves a Secret's `stringData` into `data` before any webhook sees it. */
+function withSecretData(object: JsonObject): JsonObject {
+  if (object.apiVersion !== 'v1' || object.kind !== 'Secret' || !isObject(object.stringData)) return object;
+  const encoded = Object.entries(object.stringData).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return {
+    type: 'Opaque',
+    ...without(object, ['stringData']),
+    data: { ...objectField(object, 'data'), ...Object.fromEntries(encoded) },
+  };
+}
+
 /** The update that would turn `before` into `proposed`, with no API server to say who sets what. */
 export function updateBetween(before: JsonObject, proposed: JsonObject, details: WriteDetails): Update {
   const stored = objectField(before, 'metadata');
@@ -30,12 +44,12 @@ export function updateBetween(before: JsonObject, proposed: JsonObject, details:
   if (compareVersions(textField(metadata, 'resourceVersion'), textField(stored, 'resourceVersion')) > 0) {
     metadata = without(metadata, ['resourceVersion']);
   }
-  const after = { ...proposed, metadata };
+  const after = { ...withSecretData(proposed), metadata };
   const { group, version } = splitApiVersion(textField(before, 'apiVersion'));
   const kind = textField(before, 'kind');
   const needsName = entriesOf(before).length > 0 && entriesOf(after).length === 0;
   return {
-    before,
+    before: withSecretData(before),
     after,
     group,
     version,

@@ -9,6 +9,10 @@ export function areaOf([top]: Path): Area {
   return top === 'status' || top === 'metadata' ? top : 'spec';
 }
 
+export function hasStatusEntry(entries: readonly Entry[]): boolean {
+  return entries.some((entry) => entry.subresource === 'status');
+}
+
 export type StatusFate = 'kept' | 'discarded' | 'unknown';
 
 /**
@@ -17,7 +21,7 @@ export type StatusFate = 'kept' | 'discarded' | 'unknown';
  */
 export function statusFate(before: readonly Entry[], after: readonly Entry[]): StatusFate {
   const all = [...before, ...after];
-  if (all.some((entry) => entry.subresource === 'status')) return 'discarded';
+  if (hasStatusEntry(all)) return 'discarded';
   const claim = (entry: Entry | undefined) => field(entry?.fields, 'f:status');
   if (all.every((entry) => claim(entry) === undefined)) return after.length > 0 ? 'discarded' : 'unknown';
   const moved = (from: readonly Entry[], to: readonly Entry[]): boolean =>

@@ -64,6 +64,16 @@ test('says what missing managedFields cost, and how to get them', async () => {
   ]);
 });
 
+test("reads a Secret's stringData as the API server does", async () => {
+  const secret = stored({ apiVersion: 'v1', kind: 'Secret', type: 'Opaque', data: { a: btoa('1'), b: btoa('2') } });
+  const proposing = (stringData) =>
+    check(secret, { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'lab' }, stringData }, '--output=jsonl');
+  expect([losses(await proposing({ a: '1', b: '3' })), losses(await proposing({ a: '2' }))]).toEqual([
+    [],
+    ['lab error data.b'],
+  ]);
+});
+
 test('pairs a List with documents by kind, namespace and name', async () => {
   const before = {
     apiVersion: 'v1',

@@ -173,6 +173,27 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     expect(said).not.toMatch(new RegExp(`${value}|correct-horse`));
   });
 
+  test("what the API server clears as a Service's type changes is not held against the writer", async () => {
+    const service = await created(enforce, Service, {
+      spec: { type: 'LoadBalancer', ports: [{ port: 80, nodePort: 30080 }] },
+    });
+    await service
+      .controller('balancer')
+      .merge({ status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } } }, '/status');
+    const { code, body } = await service.controller('addon').merge({ spec: { type: 'ClusterIP' } });
+    expect([code, body.status]).toEqual([200, { loadBalancer: {} }]);
+    await expect
+      .poll(() => enforce.findings(service))
+      .toMatchObject([{ severity: 'warning', paths: ['spec.ports[port=80][protocol=TCP].nodePort'] }]);
+  });
+
+  test('a repair that would repeat a name in a list is a denial, not a 422', async () => {
+    const ports = (first) => ['a', 'b'].map((name, at) => ({ name, port: first + at }));
+    const service = await created(repair, Service, { spec: { ports: ports(80) } });
+    const { body } = await service.controller('addon').merge({ spec: { ports: ports(90) } });
+    expect(body).toMatchObject({ code: 403, message: expect.stringContaining('cannot be repaired') });
+  });
+
   test('everyday kubectl work passes in enforce mode', async () => {
     const service = await created(enforce, Service, { spec: { ports: [{ port: 80 }] } });
     const map = await created(enforce, ConfigMap, {

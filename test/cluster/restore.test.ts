@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
-import { Gadget, Secret, Widget } from '../support/kinds.js';
+import { ConfigMap, Gadget, Secret, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
 import { patchguard, scratchFile, until } from '../support/processes.js';
 
@@ -80,6 +80,16 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     const { object, restore } = await clobbered({ spec }, clobber, kind);
     await restore('--apply');
     expect((await object.read()).status.conditions).toEqual([condition('Ready'), condition('Mine')]);
+  });
+
+  test('works on a built-in kind', async () => {
+    const { object, restore } = await clobbered(
+      { data: { 'a.conf': '1', b: '2' } },
+      { data: { 'a.conf': null, b: '3' } },
+      ConfigMap,
+    );
+    await restore('--apply');
+    expect((await object.read()).data).toEqual({ 'a.conf': '1', b: '3' });
   });
 
   test('keeps an integer above 2^53', async () => {

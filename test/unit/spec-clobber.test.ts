@@ -86,6 +86,17 @@ describe('collapse', () => {
     expect(switches({ git: { url: 'u', ref: 'r' } }, { bucket: { name: 'b' } })).toEqual([]);
   });
 
+  test('is seen behind the empty structs that a typed client leaves, and is not excused by an instanceType', () => {
+    const byOwner = (from, to) => verdictOf(writeOf(stored({ spec: from }), replaceSpec(to), { manager: 'creator' }));
+    expect(byOwner(spec, { network: {} })).toEqual([
+      'spec-clobber error collapse spec.size spec.zone spec.tier spec.network.vpc spec.network.dns',
+    ]);
+    expect(byOwner({ ...spec, instanceType: 'small' }, { instanceType: 'large' })).toEqual([
+      'spec-clobber error collapse spec.size spec.zone spec.tier spec.network',
+    ]);
+    expect(byOwner({ authType: 'S3', s3Ref: 'a', s3Region: 'b', s3Path: 'c' }, { authType: 'None' })).toEqual([]);
+  });
+
   test('of data is an error only where the writer is known to be another', () => {
     const map = stored({ apiVersion: 'v1', kind: 'ConfigMap', data: { a: '1', b: '' } });
     const wipe = (options) => verdictOf(writeOf(map, (object) => delete object.data, options));
@@ -240,4 +251,19 @@ test('a keyed list that is only reordered loses nothing', () => {
       ),
     ),
   ).toEqual([]);
+});
+
+test.each([
+  [
+    'a scheduling gate',
+    { apiVersion: 'v1', kind: 'Pod', spec: { schedulingGates: [{ name: 'queue' }] } },
+    { nodeSelector: { pool: 'a' } },
+  ],
+  [
+    'a Lease',
+    { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', spec: { holderIdentity: 'a' } },
+    { holderIdentity: '', leaseDurationSeconds: 1 },
+  ],
+])('another may release %s', (_name, fields, after) => {
+  expect(verdictOf(writeOf(stored(fields), (object) => Object.assign(object, { spec: after })))).toEqual([]);
 });

@@ -25,6 +25,7 @@ test("a writer's own collapse is an error, and a warning where it looks like a r
 test.each([
   ['counters', { replicas: 2, ready: 2, available: 2, updated: 2 }, {}],
   ['failure fields', { failureReason: 'r', failureMessage: 'm', message: 'm' }, { ready: true }],
+  ['the fields of one finished operation', { operation: { id: 'a', step: 'b' } }, {}],
   ['a last condition', { conditions: [condition('Retrying')] }, {}],
 ])('%s may all go', (_name, from, to) => expect(byOwner(from, to)).toEqual([]));
 
@@ -80,4 +81,13 @@ test('the mutating hook passes over the half that the API server will reset', ()
       'mutate',
     ),
   ).toEqual([]);
+});
+
+test('status that goes in a main write, which only the API server can cause, is no error', () => {
+  const write = writeOf(stored({ spec: { size: 1 }, status: host }), (object) =>
+    Object.assign(object, { spec: { size: 2 }, status: {} }),
+  );
+  expect(verdictOf(write)).toEqual([
+    'status-drop warning server-side status.phase status.address status.hardware status.image',
+  ]);
 });

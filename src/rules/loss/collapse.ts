@@ -12,37 +12,53 @@ function countValues(value: Json): number {
 }
 
 /** Counters, flags and failures come and go in a healthy status. */
-function weighs({ scene }: Evidence, section: Step, key: Step | undefined, value: Json): boolean {
+function weighs({ scene }: Evidence, section: Step, key: string, value: Json): boolean {
   if (isZero(value)) return false;
   if (section !== 'status') return true;
-  return (typeof value === 'string' || typeof value === 'object') && !scene.policy.fields.failures(String(key));
+  return (typeof value === 'string' || typeof value === 'object') && !scene.policy.fields.failures(key);
 }
 
-const isField = (loss: Loss): boolean => loss.path.length === 2 && loss.how !== 'overwritten';
+const fieldsLeftEmpty: Fact<Step | undefined, Set<Step | undefined>> = ({ scene: { write } }, section) => {
+  const [before, after] = [
+    objectField(write.update.before, String(section)),
+    objectField(write.update.after, String(section)),
+  ];
+  return new Set(Object.keys(before).filter((key) => isZero(field(after, key))));
+};
 
-const fieldsLost: Fact<Step, Loss[]> = (evidence, section) =>
-  evidence.know(undeclaredLosses).filter((loss) => loss.path[0] === section && isField(loss));
+/** The loss leaves nothing of its top-level field. A Go struct that is no pointer leaves `{}` behind. */
+function emptiesItsField({ path }: Loss, evidence: Evidence): boolean {
+  return evidence.know(fieldsLeftEmpty, path[0]).has(path[1]);
+}
+
+const fieldLosses: Fact<Step, Loss[]> = (evidence, section) =>
+  evidence.know(undeclaredLosses).filter((loss) => loss.path[0] === section && emptiesItsField(loss, evidence));
+
+const countFields = (losses: readonly Loss[]): number => new Set(losses.map(({ path }) => path[1])).size;
 
 /** All of `spec` or `status` goes, or three fields or more that are over half of it. */
 export const mostlyGoes: Fact<string, boolean> = (evidence, section) => {
   const { update, stored } = evidence.scene.write;
-  const [before, after] = [objectField(update.before, section), objectField(update.after, section)];
-  const lost = evidence.know(fieldsLost, section).filter((loss) => weighs(evidence, section, loss.path[1], loss.value));
+  const before = objectField(update.before, section);
+  const held = new Set<Step | undefined>(
+    Object.keys(before).filter((key) => weighs(evidence, section, key, before[key] ?? null)),
+  );
+  const lost = evidence.know(fieldLosses, section).filter(({ path }) => held.has(path[1]));
   if (lost.length === 0 || lost.some((loss) => isSwitchedOut(loss, evidence))) return false;
-  const held = Object.entries(before).filter(([key, value]) => weighs(evidence, section, key, value)).length;
 
-  if (lost.length === held && Object.keys(before).every((key) => isZero(field(after, key)))) {
-    // One field that gives way to another is a union with no discriminator.
-    if (held > 1 || (isZero(after) && lost.some((loss) => countValues(loss.value) > 1))) return true;
+  if (countFields(lost) === held.size && evidence.know(fieldsLeftEmpty, section).size === Object.keys(before).length) {
+    if (held.size > 1) return true;
+    // A lone field may give way to another member of a union or, in status, be an operation that has ended.
+    if (section === 'spec' && isZero(update.after.spec) && countValues(before) > 1) return true;
   }
   // What nobody owns, the API server filled in, and it fills it in again after the mutating hook.
-  const owned = stored.tracked ? lost.filter((loss) => evidence.stake(loss).owners.length > 0) : lost;
-  return owned.length >= 3 && owned.length > held / 2;
+  const owned = countFields(stored.tracked ? lost.filter((loss) => evidence.stake(loss).owners.length > 0) : lost);
+  return owned >= 3 && owned > held.size / 2;
 };
 
 export const allDataGoes: Fact<void, boolean> = (evidence) => {
   const keys = Object.keys(objectField(evidence.scene.write.update.before, 'data'));
-  return keys.length > 0 && evidence.know(fieldsLost, 'data').length === keys.length;
+  return keys.length > 0 && countFields(evidence.know(fieldLosses, 'data')) === keys.length;
 };
 
 /** Surely another's: the writer is known, and the owner is no stand-in. */
@@ -64,7 +80,7 @@ const looksLikeReset: Fact<void, boolean> = ({ scene: { write } }) => {
 
 export const collapse: Judge = (loss, evidence) => {
   const [section] = loss.path;
-  if (!isField(loss) || evidence.scene.isDeclarative) return undefined;
+  if (!emptiesItsField(loss, evidence) || evidence.scene.isDeclarative) return undefined;
   if (section === 'data') {
     return evidence.know(allDataGoes) && isAnothers(loss, evidence) ? error('All of data goes.') : undefined;
   }

@@ -10,6 +10,7 @@ import {
   setsAgainst,
 } from './evidence.js';
 import { inMetadata, isBlank, type Loss } from './losses.js';
+import { liesUnderSwitch } from './union.js';
 
 interface Doubt {
   readonly why: string;
@@ -61,6 +62,10 @@ export const DOUBTS: readonly Doubt[] = [
       loss.path.length > 2 &&
       evidence.know(lossesIn, loss.parent).length === 1 &&
       evidence.know(additionsTo, loss.parent).length === 1,
+  },
+  {
+    why: 'A discriminator above it changes, which may rule it out.',
+    holds: (loss, evidence) => !isContainer(loss.value) && liesUnderSwitch(loss, evidence),
   },
   {
     why: 'The object may be released from its owners on purpose.',

@@ -1,9 +1,11 @@
+import { hasStatusEntry } from '../../write/halves.js';
 import { allDataGoes, collapse, mostlyGoes } from './collapse.js';
 import { isDeclared } from './declared.js';
 import { DOUBTS } from './doubts.js';
 import { additionsTo, type Evidence, isCondition, mostConditionsSurvive, setsAgainst } from './evidence.js';
 import { handOver } from './hand-over.js';
 import { inMetadata, isBlank, isSubtree, type Loss } from './losses.js';
+import { switchedMaps } from './union.js';
 import { error, type Judge, SILENT, type Verdict, warning } from './verdict.js';
 
 export interface Reason {
@@ -14,6 +16,15 @@ export interface Reason {
 }
 
 const declared: Judge = (loss, evidence) => (isDeclared(loss, evidence) ? SILENT : undefined);
+
+/** With a status subresource, a main write cannot touch status: the API server cleared it, as for a Service's new type. */
+const serverSide: Judge = (loss, evidence) => {
+  const { update, stored } = evidence.scene.write;
+  if (loss.area !== 'status' || update.subresource !== '' || !hasStatusEntry(stored.entries)) return undefined;
+  return evidence.know(switchedMaps).has('spec')
+    ? SILENT
+    : warning('The API server itself seems to have cleared this.');
+};
 
 const protectedPath: Judge = (loss, { scene }) =>
   loss.isProtected ? error(`The policy protects ${scene.named([loss.path], 100)}.`) : undefined;
@@ -63,6 +74,7 @@ const doubtful: Judge = (loss, evidence) => {
 /** The first reason that applies decides. */
 export const REASONS: readonly Reason[] = [
   { name: 'declared', judge: declared },
+  { name: 'server-side', judge: serverSide },
   { name: 'protected', judge: protectedPath, urgent: true },
   { name: 'collapse', judge: collapse, urgent: true },
   { name: 'zero-value', judge: zeroValue },
