@@ -6,7 +6,7 @@ import { workload } from './workload.js';
 
 const CALLS_A_TURN = 250;
 export const CONNECTIONS = 4;
-export const [WARM_UP, ROUNDS] = [5, 15];
+export const [WARM_UP, ROUNDS] = [5, 11];
 
 /** CPU time a review and peak memory, for patchguard, the floor and OPA on the same calls. */
 export async function cpu(options) {

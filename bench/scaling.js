@@ -6,7 +6,7 @@ import { stored, writeOf } from '../test/support/objects.js';
 import { inTurn, median } from './measure.js';
 
 const SIZES = [100, 1000, 10_000];
-const [WARM_UP, ROUNDS] = [3, 15];
+const [WARM_UP, ROUNDS] = [2, 11];
 
 const items = (size) =>
   Array.from({ length: size }, (_, index) => ({ name: `item-${index}`, value: `value-${index}` }));
@@ -28,7 +28,7 @@ const SHAPES = {
 
 /** CPU time from body to answer. Each sample covers the same number of items, so each pays its share of collection. */
 function sample(judge, body, size) {
-  const repeats = (3 * SIZES.at(-1)) / size;
+  const repeats = SIZES.at(-1) / size;
   const start = process.cpuUsage();
   for (let turn = 0; turn < repeats; turn++) judge(body);
   const { user, system } = process.cpuUsage(start);
