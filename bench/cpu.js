@@ -1,4 +1,3 @@
-import { cleanUp } from '../test/support/processes.js';
 import { findOpa } from '../test/support/tools.js';
 import { startFloor, startOpa, startPatchguard } from './contenders.js';
 import { allAnswered, cpuMs, inTurn, loadClient, peakMiB, spread } from './measure.js';
@@ -9,18 +8,14 @@ export const CONNECTIONS = 4;
 export const [WARM_UP, ROUNDS] = [5, 11];
 
 /** CPU time a review and peak memory, for patchguard, the floor and OPA on the same calls. */
-export async function cpu(options) {
-  return [...(await compare(options, 1)), ...(await compare(options, CONNECTIONS))];
-}
-
-async function compare({ recording, opaPolicy }, connections) {
+export async function cpu({ recording, opaPolicy }) {
   const guard = await startPatchguard();
   const opa = findOpa();
   if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');
   const contenders = [guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])].map(
     (server) => ({
       server,
-      send: loadClient(server, connections),
+      send: loadClient(server, CONNECTIONS),
       times: [],
     }),
   );
@@ -38,13 +33,10 @@ async function compare({ recording, opaPolicy }, connections) {
       times.push((cpuMs(server.child.pid) - before[at]) / calls.length);
   }
   if (await guard.metric('patchguard_internal_errors_total')) throw new Error(guard.stderr);
-  const rows = contenders.map(({ server, times }) => ({
-    connections,
+  return contenders.map(({ server, times }) => ({
     contender: server.name,
     'CPU ms a review': spread(times, 3),
     'patchguard / this': spread(times.map((time, round) => contenders[0].times[round] / time)),
     'peak MiB': peakMiB(server.child.pid),
   }));
-  cleanUp();
-  return rows;
 }
