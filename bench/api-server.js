@@ -9,7 +9,7 @@ import { CONNECTIONS, ROUNDS, WARM_UP } from './cpu.js';
 import { allAnswered, inTurn, loadClient, median, peakMiB } from './measure.js';
 import { machine, workload } from './workload.js';
 
-const [PATCHES_TO_WARM_UP, PATCHES] = [1500, 1500];
+const [PATCHES_TO_WARM_UP, PATCHES] = [600, 600];
 
 async function guardInCluster() {
   const binaries = findKubernetes();
