@@ -7,8 +7,10 @@ import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
 import { messageOf } from '../text/input-error.js';
 import { counted, printable } from '../text/phrases.js';
 import type { PolicySource } from './flags.js';
+import { keepHeapSmall } from './small-heap.js';
 
 export async function replay(files: readonly string[], flags: PolicySource & VerdictFlags): Promise<number> {
+  keepHeapSmall();
   const guard = new Guard(await loadPolicy(flags.policy, flags));
   const [traffic, ledger, progress, verdicts] = [new Traffic(), new Ledger(), new Progress(files), new Verdicts(flags)];
   let calls = 0;

@@ -6,6 +6,7 @@ import { PolicySuggestions } from '../report/suggest-policy.js';
 import { type Report, Summary } from '../report/summary.js';
 import { print } from '../report/terminal.js';
 import { markdownMarkup, terminalMarkup, textReport } from '../report/text-report.js';
+import { keepHeapSmall } from './small-heap.js';
 
 export interface ReportFlags {
   readonly output: 'table' | 'json' | 'markdown' | 'html';
@@ -17,6 +18,7 @@ async function readMerged(
   files: readonly string[],
   take: (finding: StoredFinding) => void,
 ): Promise<Pick<Report, 'duplicates' | 'unreadable'>> {
+  keepHeapSmall();
   const progress = new Progress(files);
   const seen = new Set<string>();
   let duplicates = 0;

@@ -92,7 +92,7 @@ test('a finding with thousands of paths fits a warning and a log line, and says 
     Object.assign(object, { spec: { size: 1 }, status: {}, metadata: { ...object.metadata, labels: {} } });
   const { warnings, auditAnnotations } = await audit.review(
     'validate',
-    writeOf(before, wipe, { user: 'ü'.repeat(5000) }),
+    writeOf(before, wipe, { user: 'ü'.repeat(5000), subresource: 'status' }),
   );
   expect(warnings).toEqual(Array(3).fill(expect.stringMatching(/and 499\d more/)));
   expect(Buffer.byteLength(warnings.join(''))).toBeLessThanOrEqual(4096 / 2);
