@@ -11,7 +11,7 @@ const [WARM_UP, ROUNDS] = [2, 11];
 const items = (size) =>
   Array.from({ length: size }, (_, index) => ({ name: `item-${index}`, value: `value-${index}` }));
 const listWrite = (change) => (size) =>
-  writeOf(stored({ spec: { size: 1, zone: 'a', items: items(size) } }), ({ spec }) =>
+  writeOf(stored({ spec: { size: 1, zone: 'a', items: items(size) } }, { keyed: { items: 'name' } }), ({ spec }) =>
     Object.assign(spec, { size: 2, items: change(spec.items) }),
   );
 

@@ -8,32 +8,35 @@ const range = (length, make) => Array.from({ length }, (_, index) => make(index)
 /** About the size and shape of a Cluster API Machine. */
 export function machine(index) {
   const reference = (kind) => ({ apiGroup: 'infrastructure.cluster.x-k8s.io', kind, name: `lab-${index}` });
-  return stored({
-    apiVersion: 'cluster.x-k8s.io/v1beta1',
-    kind: 'Machine',
-    metadata: {
-      name: `lab-${index}`,
-      uid: `00000000-0000-4000-8000-${String(index).padStart(12, '0')}`,
-      labels: Object.fromEntries(range(6, (label) => [`cluster.x-k8s.io/label-${label}`, `value-${label}`])),
-      finalizers: ['machine.cluster.x-k8s.io'],
+  return stored(
+    {
+      apiVersion: 'cluster.x-k8s.io/v1beta1',
+      kind: 'Machine',
+      metadata: {
+        name: `lab-${index}`,
+        uid: `00000000-0000-4000-8000-${String(index).padStart(12, '0')}`,
+        labels: Object.fromEntries(range(6, (label) => [`cluster.x-k8s.io/label-${label}`, `value-${label}`])),
+        finalizers: ['machine.cluster.x-k8s.io'],
+      },
+      spec: {
+        clusterName: 'lab',
+        version: 'v1.34.0',
+        bootstrap: { configRef: reference('Config') },
+        infrastructureRef: reference('Server'),
+        disk: { size: 80 },
+      },
+      status: {
+        phase: 'Running',
+        conditions: range(14, (type) => ({
+          ...condition(`Condition${type}`),
+          reason: 'Fine',
+          message: '',
+          observedGeneration: 1,
+        })),
+      },
     },
-    spec: {
-      clusterName: 'lab',
-      version: 'v1.34.0',
-      bootstrap: { configRef: reference('Config') },
-      infrastructureRef: reference('Server'),
-      disk: { size: 80 },
-    },
-    status: {
-      phase: 'Running',
-      conditions: range(14, (type) => ({
-        ...condition(`Condition${type}`),
-        reason: 'Fine',
-        message: '',
-        observedGeneration: 1,
-      })),
-    },
-  });
+    { keyed: { conditions: 'type' } },
+  );
 }
 
 /** Of every 50 writes, one conflicts and one loses a subtree. Most change two conditions. */

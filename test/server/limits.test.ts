@@ -89,7 +89,7 @@ test('a finding with thousands of paths fits a warning and a log line, and says 
     Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`ключ-${'k'.repeat(60)}-${index}`, value]));
   const before = stored({ metadata: { labels: many('v') }, spec: many('é'.repeat(150)), status: many('v') });
   const wipe = (object) =>
-    Object.assign(object, { spec: { size: 1 }, status: {}, metadata: { ...object.metadata, labels: {} } });
+    Object.assign(object, { spec: { size: 1 }, status: {}, metadata: { ...object.metadata, labels: { a: '1' } } });
   const { warnings, auditAnnotations } = await audit.review(
     'validate',
     writeOf(before, wipe, { user: 'ü'.repeat(5000), subresource: 'status' }),

@@ -45,13 +45,15 @@ function containers(value) {
   return typeof value === 'object' && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
 }
 const pick = (items, choice) => items[choice % items.length];
-const editable = ({ metadata, spec, data, status }) => containers([spec, data, status, metadata.labels]).slice(1);
+const mainHalf = ({ metadata, spec, data }) => [spec, data, metadata.labels];
+const statusHalf = ({ status }) => [status];
+const bothHalves = (object) => [...mainHalf(object), ...statusHalf(object)];
 
 const edit = (kinds, leaf) =>
   fc.record({ kind: fc.constantFrom(...kinds), where: fc.nat(), which: fc.nat(), key, value: values(leaf).value });
 
-function applyEdit(object, { kind, where, which, key, value }) {
-  const holder = pick(editable(object), where);
+function applyEdit(roots, { kind, where, which, key, value }) {
+  const holder = pick(containers(roots).slice(1), where);
   const existing = pick(Object.keys(holder), which);
   if (Array.isArray(holder)) {
     if (kind === 'remove') holder.splice(Number(existing), 1);
@@ -65,20 +67,37 @@ function applyEdit(object, { kind, where, which, key, value }) {
   }
 }
 
+// Under the other keys, a list of named items is atomic.
+const keyed = Object.fromEntries(
+  ['a', 'b', 'c', 'constructor', '__proto__', 'x/y~z', '', '0'].map((name) => [name, 'name']),
+);
+
 const ANY_EDIT = ['add', 'change', 'remove', 'remove'];
 const manager = fc.constantFrom('creator', 'tuner', 'other', 'other', 'manager', 'helm', 'kubectl-patch');
 
-/** A write to an object that two managers share. `kinds` limits what the write does. */
+/** A write to an object that several managers share. `kinds` limits what the write does. */
 export function writes({ kinds = ANY_EDIT, leaf = scalar, kind = {}, section = 'spec' } = {}) {
   const { map } = values(leaf);
   const edits = (allowed) => fc.array(edit(allowed, leaf), { minLength: 1, maxLength: 6 });
+  const target = fc.constantFrom(
+    [undefined, mainHalf],
+    ['status', statusHalf],
+    [undefined, bothHalves],
+    ['status', bothHalves],
+  );
   return fc
-    .tuple(map, map, edits(['add']), edits(kinds), manager, fc.boolean(), fc.constantFrom(undefined, 'status'))
-    .map(([content, status, earlier, later, writer, named, subresource]) => {
-      const run = (list) => (object) => list.map((each) => applyEdit(object, each));
-      const created = stored(copy({ ...kind, metadata: { labels: { a: 'x', b: 'y' } }, [section]: content, status }));
-      const before = edited(created, run(earlier), { manager: 'tuner' });
-      const after = edited(before, run(later), { manager: writer, subresource, second: 2 });
+    .tuple(map, map, edits(['add']), fc.nat(2), edits(kinds), manager, fc.boolean(), target)
+    .map(([content, status, earlier, shared, later, writer, named, [subresource, half]]) => {
+      const run = (list, rootsOf) => (object) => list.map((each) => applyEdit(rootsOf(object), each));
+      const share = (manifest) =>
+        put(manifest, section, Object.fromEntries(Object.entries(copy(content)).slice(0, shared)));
+      let before = stored(copy({ ...kind, metadata: { labels: { a: 'x', b: 'y' } }, [section]: content, status }), {
+        keyed,
+      });
+      before = edited(before, share, { keyed, manager: 'gitops', operation: 'Apply' });
+      before = edited(before, run(earlier, mainHalf), { keyed, manager: 'tuner' });
+      before = edited(before, run(earlier, statusHalf), { keyed, manager: 'tuner', subresource: 'status' });
+      const after = edited(before, run(later, half), { keyed, manager: writer, subresource, second: 2 });
       return reviewOf(before, after, { subresource, fieldManager: named ? writer : undefined });
     });
 }

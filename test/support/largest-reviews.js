@@ -5,7 +5,7 @@ const range = (length, make) => Array.from({ length }, (_, index) => make(index)
 /** Reviews of two objects of about 3 MiB, the API server's limit. Each loses `spec.network`. */
 export function largestReviews() {
   const around = (bulk) =>
-    writeOf(stored({ spec: { size: 1, network: { vpc: 'main' }, bulk } }), ({ spec }) =>
+    writeOf(stored({ spec: { size: 1, network: { vpc: 'main' }, bulk } }, { keyed: { bulk: 'name' } }), ({ spec }) =>
       Object.assign(spec, { size: 2, network: undefined }),
     );
   return {

@@ -1,79 +1,21 @@
 // Objects and reviews with managedFields, kept as the API server keeps them, for tests and benchmarks that run none.
-const isMap = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
-const SEPARATOR = '\n';
+import { written } from './field-manager.js';
 
-/** The FieldsV1 key of each child, or undefined for a value that is owned whole. */
-function children(value, name, atomic) {
-  if (atomic.includes(name)) return undefined;
-  if (isMap(value)) return Object.entries(value).map(([key, inner]) => [`f:${key}`, inner, key]);
-  if (!Array.isArray(value)) return undefined;
-  if (name === 'finalizers') return value.map((item) => [`v:${JSON.stringify(item)}`, item]);
-  const key = ['uid', 'name', 'type'].find((candidate) => value.every((item) => isMap(item) && candidate in item));
-  return key && value.map((item) => [`k:${JSON.stringify({ [key]: item[key] })}`, item]);
-}
-
-function leavesOf(object, atomic) {
-  const leaves = new Map();
-  const visit = (value, name, trail) => {
-    const inner = children(value, name, atomic);
-    if (inner?.length)
-      for (const [key, child, childName] of inner) visit(child, childName, [...trail, JSON.stringify(key)]);
-    else leaves.set(trail.join(SEPARATOR), JSON.stringify(value));
-  };
-  const { apiVersion, kind, metadata = {}, ...content } = object;
-  for (const [key, value] of Object.entries(content)) visit(value, key, [JSON.stringify(`f:${key}`)]);
-  for (const key of ['labels', 'annotations', 'finalizers', 'ownerReferences']) {
-    if (Object.keys(metadata[key] ?? {}).length > 0) visit(metadata[key], key, ['"f:metadata"', `"f:${key}"`]);
-  }
-  return leaves;
-}
-
-function treeOf(trails) {
-  const tree = {};
-  for (const trail of trails) {
-    let node = tree;
-    for (const key of trail.split(SEPARATOR).map((quoted) => JSON.parse(quoted))) {
-      node[key] ??= {};
-      node = node[key];
-    }
-  }
-  return tree;
-}
-
-function trailsOf(node, trail = []) {
-  const keys = Object.keys(node).filter((key) => key !== '.');
-  return keys.length > 0
-    ? keys.flatMap((key) => trailsOf(node[key], [...trail, JSON.stringify(key)]))
-    : [trail.join(SEPARATOR)];
-}
+export const WRITER = 'system:serviceaccount:controllers:writer';
 
 export const timeAt = (second) => new Date(Date.UTC(2026, 0, 1, 10, 0, second)).toISOString().replace('.000', '');
 
-/** The object after `change`, in which the writer owns what it set. `atomic` names fields that are owned whole. */
-export function edited(
-  before,
-  change,
-  { manager = 'controller', subresource, operation = 'Update', atomic = [], second = 1 } = {},
-) {
-  const after = JSON.parse(JSON.stringify(before));
-  change(after);
-  const [was, is] = [leavesOf(before, atomic), leavesOf(after, atomic)];
-  const set = [...is]
-    .filter(([trail, value]) => was.get(trail) !== value && !(value === '{}' && !was.has(trail)))
-    .map(([trail]) => trail);
-  const entries = (before.metadata.managedFields ?? []).map((entry) => ({
-    entry,
-    trails: trailsOf(entry.fieldsV1).filter((trail) => is.has(trail) && is.get(trail) === was.get(trail)),
-  }));
-  if (set.length > 0) {
-    const at = entries.findIndex(({ entry }) => entry.manager === manager && entry.subresource === subresource);
-    const kept = at < 0 ? [] : entries.splice(at, 1)[0].trails;
-    const entry = { manager, operation, apiVersion: before.apiVersion, time: timeAt(second), fieldsType: 'FieldsV1' };
-    entries.push({ entry: { ...entry, ...(subresource && { subresource }) }, trails: [...kept, ...set] });
-  }
-  const owning = entries.filter(({ trails }) => trails.length > 0);
-  after.metadata.managedFields = owning.map(({ entry, trails }) => ({ ...entry, fieldsV1: treeOf(trails) }));
-  return after;
+/**
+ * The object after `change`, in which the writer owns what it set.
+ *
+ * Maps are owned key by key, except those that `atomic` names. Lists are owned whole, except `spec.parts`, finalizers,
+ * ownerReferences and those that `keyed` names, as in `{ env: 'name', ports: ['port', 'protocol'], zones: [] }`.
+ *
+ * With `operation: 'Apply'`, `change` gets the manifest that this manager applied last, which at first is empty.
+ * Applying a value that is already there makes it a co-owner.
+ */
+export function edited(before, change, { manager = 'controller', operation = 'Update', second = 1, ...options } = {}) {
+  return written(before, change, { ...options, manager, operation, time: timeAt(second) });
 }
 
 /** A stored object, all of it owned by `manager`; its status through the status subresource, by `statusManager`. */
@@ -92,7 +34,7 @@ export function stored(fields, { manager = 'creator', statusManager = 'provider'
     : created;
 }
 
-export function reviewOf(oldObject, object, { user = 'writer', fieldManager, subresource, dryRun = false } = {}) {
+export function reviewOf(oldObject, object, { user = WRITER, fieldManager, subresource, dryRun = false } = {}) {
   const [version, group = ''] = oldObject.apiVersion.split('/').reverse();
   const { kind, metadata } = oldObject;
   return {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { engine } from '../support/engine.js';
-import { edited, reviewOf, stored, withVersion, writeOf } from '../support/objects.js';
+import { edited, reviewOf, stored, WRITER, withVersion, writeOf } from '../support/objects.js';
 
 const copy = stored({ spec: { size: 1 } });
 const addZone = ({ spec }) => Object.assign(spec, { zone: 'b' });
@@ -19,7 +19,7 @@ describe('stale-write', () => {
         {
           rule: 'stale-write',
           message:
-            'writer writes from a copy at resourceVersion 10, but 12 is stored, so it gets a 409. Most likely another writer ' +
+            `${WRITER} writes from a copy at resourceVersion 10, but 12 is stored, so it gets a 409. Most likely another writer ` +
             "got in between: placer. It differs in spec.zone (set by placer, whose last write was at 2026-01-01T10:00:05Z), the writer's own changes included.",
         },
       ],
@@ -76,7 +76,7 @@ describe('conflict-burst', () => {
   test('is one finding a burst, however long it lasts', () => {
     expect(bursts([...every(1, 100), ...every(1, 5, 200)]).map(({ message }) => message)).toEqual(
       Array(2).fill(
-        'writer has had 5 conflicts on this object in 4 s so far, writing the main resource. Other writers: placer.',
+        `${WRITER} has had 5 conflicts on this object in 4 s so far, writing the main resource. Other writers: placer.`,
       ),
     );
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Recent } from '../../src/history/recent.js';
 import { engine } from '../support/engine.js';
-import { condition, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
+import { condition, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 
 /** Successive writes to one object. `step` gives each turn's change and writer. */
 function writes(fields, length, step) {
@@ -40,17 +40,17 @@ describe('write-loop', () => {
   test('fires at the 30th idle write, and then once a window', () => {
     expect(findings(restamps(29))).toEqual([]);
     expect(findings(restamps(200)).map(({ message }) => message)).toEqual([
-      'writer rewrote this object 30 times in 14.5 s, changing only times in status.conditions[type=Ready].lastTransitionTime.',
-      'writer rewrote this object 120 times in 60 s, changing only times in status.conditions[type=Ready].lastTransitionTime.',
+      `${WRITER} rewrote this object 30 times in 14.5 s, changing only times in status.conditions[type=Ready].lastTransitionTime.`,
+      `${WRITER} rewrote this object 120 times in 60 s, changing only times in status.conditions[type=Ready].lastTransitionTime.`,
     ]);
   });
 
   test.each([
-    ['a keyed list', [{ name: 'a' }, { name: 'b' }]],
-    ['an atomic list', ['a', 'b']],
-  ])('sees %s that only changes order', (_name, items) => {
-    const reviews = writes({ spec: { items } }, 30, () => [({ spec }) => spec.items.reverse()]);
-    expect(findings(reviews)).toMatchObject([{ rule: 'write-loop', reason: 'reorders', paths: ['spec.items'] }]);
+    ['a keyed list', 'parts', [{ name: 'a' }, { name: 'b' }]],
+    ['an atomic list', 'items', ['a', 'b']],
+  ])('sees %s that only changes order', (_name, key, items) => {
+    const reviews = writes({ spec: { [key]: items } }, 30, () => [({ spec }) => spec[key].reverse()]);
+    expect(findings(reviews)).toMatchObject([{ rule: 'write-loop', reason: 'reorders', paths: [`spec.${key}`] }]);
   });
 
   test('lets busy, slow, dry-run and Lease writers through', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { engine, verdictOf } from '../support/engine.js';
-import { stored, timeAt, writeOf } from '../support/objects.js';
+import { stored, timeAt, WRITER, writeOf } from '../support/objects.js';
 
 const owner = (uid, more) => ({ apiVersion: 'v1', kind: 'Thing', name: uid, uid, ...more });
 
@@ -21,8 +21,7 @@ test("another's labels are named by key, an empty one included", () => {
   ).toMatchObject([
     {
       severity: 'error',
-      message:
-        'writer removes metadata.labels.team and metadata.labels["example.com/pinned"] (set by creator) while setting spec.size.',
+      message: `${WRITER} removes metadata.labels.team and metadata.labels["example.com/pinned"] (set by creator) while setting spec.size.`,
       hint: expect.stringContaining('do not assign the whole map'),
     },
   ]);

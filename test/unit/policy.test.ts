@@ -54,12 +54,12 @@ describe('a policy', () => {
   });
 
   test.each([
-    ['{ users: ["wri*"], paths: [spec.network] }', 0],
+    ['{ users: ["*:wri*"], paths: [spec.network] }', 0],
     ['{ managers: [controller] }', 0],
     ['{ users: [other], paths: [spec.network] }', 1],
     ['{ paths: [spec.network.vpc] }', 1],
     ['{ kinds: [Gadget] }', 1],
-    ['{ users: [writer], rules: [status-drop] }', 1],
+    ['{ users: ["*:writer"], rules: [status-drop] }', 1],
   ])('that allows %s leaves %i findings', (entry, left) => {
     expect(verdictOf(clobber(), `allow: [${entry}]`)).toHaveLength(left);
   });

@@ -101,8 +101,12 @@ test("a repaired write has its lost values back, no error left, and the writer's
 test("a finding's values go back where they were, by its paths alone", () => {
   holdsOften(writes(), (review) => {
     const [finding] = losses(repair(review, 'validate'));
-    if (!finding || /__proto__|overwrites/.test(finding.paths + finding.message) || finding.reason === 'doubtful')
-      return 'skipped';
+    // Restore rightly refuses where the write left a value of its own.
+    const overwritten = (path) => {
+      const left = new Locator().valueAt(review.request.object, parsePath(path));
+      return !['""', '[]', undefined].includes(JSON.stringify(left));
+    };
+    if (!finding || finding.paths.some((path) => path.includes('__proto__') || overwritten(path))) return 'skipped';
     const result = patched(review, planRestore(review.request.object, 'uid-1', valuesToRestore(finding, [])));
     for (const path of finding.paths.map(parsePath)) {
       expect(new Locator().valueAt(result, path)).toEqual(new Locator().valueAt(review.request.oldObject, path));

@@ -3,7 +3,10 @@ import { engine } from '../support/engine.js';
 import { stored, writeOf } from '../support/objects.js';
 
 function findingFor(lost, { policy, kind } = {}, left = {}) {
-  const before = stored({ ...kind, spec: { size: 1, a: 1, b: 1, ...lost } });
+  const before = stored(
+    { ...kind, spec: { size: 1, a: 1, b: 1, ...lost } },
+    { keyed: { env: 'name', tokens: 'name', vars: 'name' } },
+  );
   const write = writeOf(before, (object) => Object.assign(object, { spec: { size: 2, a: 1, b: 1, ...left } }));
   return engine(policy)(write).findings[0];
 }

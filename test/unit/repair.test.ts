@@ -23,9 +23,12 @@ test.each([
 });
 
 test('a field goes back into its item when items go back before that one', () => {
-  const before = stored({
-    spec: { size: 1, parts: [{ name: 'a' }, { name: 'b', env: parts('xy'), 'a/b~c': { d: 1 } }] },
-  });
+  const before = stored(
+    {
+      spec: { size: 1, parts: [{ name: 'a' }, { name: 'b', env: parts('xy'), 'a/b~c': { d: 1 } }] },
+    },
+    { keyed: { env: 'name' } },
+  );
   const review = writeOf(before, (object) =>
     Object.assign(object, { spec: { size: 2, parts: [{ name: 'b', env: parts('y') }] } }),
   );
@@ -45,15 +48,12 @@ test('a whole map goes back, with the entry that owned it', () => {
 });
 
 test("an atomic list goes back to its old owner alone, or the next loss would pass as the writer's own", () => {
-  const options = { atomic: ['conditions'], subresource: 'status' };
-  const before = stored(
-    { status: { conditions: [condition('Ready'), condition('Synced')] } },
-    { atomic: options.atomic },
-  );
+  const options = { subresource: 'status' };
+  const before = stored({ status: { conditions: [condition('Ready'), condition('Synced')] } });
   const after = repaired(
     writeOf(before, ({ status }) => Object.assign(status, { seen: 'yes', conditions: [condition('Mine')] }), options),
   );
-  expect(fieldsOf(after, 'provider')).toEqual({ 'f:status': { 'f:conditions': {} } });
+  expect(fieldsOf(after, 'provider')).toEqual({ 'f:status': { '.': {}, 'f:conditions': {} } });
   expect(fieldsOf(after, 'controller')).toEqual({ 'f:status': { 'f:seen': {} } });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { engine, summary, verdictOf } from '../support/engine.js';
-import { clobber, edited, reviewOf, stored, timeAt, writeOf } from '../support/objects.js';
+import { clobber, edited, reviewOf, stored, timeAt, WRITER, writeOf } from '../support/objects.js';
 
 const spec = { size: 1, zone: 'a', tier: 'b', network: { vpc: 'main', dns: 'internal' } };
 const widget = stored({ spec });
@@ -13,7 +13,7 @@ const resizeAndDrop = resizing(dropNetwork);
 
 test('the message names the writer, the loss, its owner and the fix', () => {
   expect(engine('mode: enforce')(clobber()).denial).toBe(
-    'spec-clobber: writer removes spec.network (set by creator) while setting spec.size. Patch the fields that you ' +
+    `spec-clobber: ${WRITER} removes spec.network (set by creator) while setting spec.size. Patch the fields that you ` +
       'own, not their parent, and keep the fields that your types do not know. If this is meant, list the paths in ' +
       'the annotation patchguard.io/allow-removal.',
   );
@@ -113,6 +113,26 @@ describe('ownership', () => {
     expect(findings).toMatchObject([
       { severity: 'error', paths: ['spec.network'], owners: ['tuner'], manager: 'creator' },
     ]);
+  });
+
+  test('that the writer shares counts as its own', () => {
+    const applier = { manager: 'mesh', operation: 'Apply' };
+    const sharing = (network) => edited(widget, (manifest) => Object.assign(manifest, { spec: { network } }), applier);
+    const drops = (network) => verdictOf(writeOf(sharing(network), resizeAndDrop, { manager: 'mesh' }));
+    expect(drops(spec.network)).toEqual([]);
+    expect(drops({ vpc: 'main' })).toEqual(['spec-clobber error collateral spec.network']);
+  });
+
+  test('reads a lone "." as the API server reads it, as {}', () => {
+    const atomic = ['network'];
+    const before = stored({ spec }, { atomic });
+    before.metadata.managedFields[0].fieldsV1['f:spec']['f:network'] = { '.': {} };
+    const write = writeOf(
+      before,
+      resizing(({ spec }) => delete spec.network.dns),
+      { atomic },
+    );
+    expect(verdictOf(write)).toEqual(['spec-clobber warning doubtful spec.network.dns']);
   });
 
   test('takes all kubectl commands for one manager', () => {

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { engine, verdictOf } from '../support/engine.js';
-import { condition, stored, writeOf } from '../support/objects.js';
+import { condition, stored, WRITER, writeOf } from '../support/objects.js';
 
 const host = { phase: 'Ready', address: 'a', hardware: { cpus: 8 }, image: 'i' };
 const conditions = ['Ready', 'Synced', 'Retrying'].map((type) => condition(type));
 
 function replaces(from, to, options = {}) {
-  const before = stored({ spec: { size: 1 }, status: from }, { atomic: options.atomic });
+  const before = stored({ spec: { size: 1 }, status: from }, { keyed: options.keyed });
   return writeOf(before, (object) => Object.assign(object, { status: to }), { subresource: 'status', ...options });
 }
 const byOwner = (from, to) => verdictOf(replaces(from, to, { manager: 'provider' }));
@@ -35,18 +35,23 @@ test('a message that is emptied, or leaves a surviving condition, is no loss', (
 });
 
 test('conditions are matched by type in an atomic list, where only a wipe is an error', () => {
-  const leaves = (left) =>
-    replaces({ conditions }, { conditions: [...left, condition('Mine')] }, { atomic: ['conditions'] });
+  const leaves = (left) => replaces({ conditions }, { conditions: [...left, condition('Mine')] });
   expect(verdictOf(leaves(conditions.slice(0, 2)))).toEqual([
     'status-drop warning doubtful status.conditions[type=Retrying]',
   ]);
   expect(engine()(leaves([conditions[0]])).findings).toMatchObject([
     {
       severity: 'error',
-      message:
-        'writer removes status.conditions[type=Synced] and status.conditions[type=Retrying] (set by provider) while setting status.conditions[type=Mine].',
+      message: `${WRITER} removes status.conditions[type=Synced] and status.conditions[type=Retrying] (set by provider) while setting status.conditions[type=Mine].`,
       hint: expect.stringContaining('a merge patch replaces the whole list'),
     },
+  ]);
+});
+
+test("in a keyed list, the loss of one of another's conditions is an error", () => {
+  const left = [...conditions.slice(0, 2), condition('Mine')];
+  expect(verdictOf(replaces({ conditions }, { conditions: left }, { keyed: { conditions: 'type' } }))).toEqual([
+    'status-drop error collateral status.conditions[type=Retrying]',
   ]);
 });
 

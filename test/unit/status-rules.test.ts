@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { engine, verdictOf } from '../support/engine.js';
-import { condition, reviewOf, stored, writeOf } from '../support/objects.js';
+import { condition, reviewOf, stored, WRITER, writeOf } from '../support/objects.js';
 
 const before = stored({
   spec: { size: 1 },
@@ -17,7 +17,7 @@ test('status-rollback names what moves backwards', () => {
   ).toMatchObject([
     {
       rule: 'status-rollback',
-      message: 'writer moves status.observedGeneration and status.conditions[type=Ready].lastTransitionTime backwards.',
+      message: `${WRITER} moves status.observedGeneration and status.conditions[type=Ready].lastTransitionTime backwards.`,
     },
   ]);
 });
@@ -31,7 +31,7 @@ test('status-discarded names what will be thrown away, less zero values', () => 
   expect(engine()(mainWrite({ poweredOn: true, failed: false }), 'mutate').findings).toMatchObject([
     {
       rule: 'status-discarded',
-      message: 'writer sends status.poweredOn in a write to the main resource, so the API server throws that away.',
+      message: `${WRITER} sends status.poweredOn in a write to the main resource, so the API server throws that away.`,
     },
   ]);
 });

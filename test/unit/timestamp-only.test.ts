@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { engine, patched, verdictOf } from '../support/engine.js';
-import { reviewOf, stored, timeAt } from '../support/objects.js';
+import { reviewOf, stored, timeAt, WRITER } from '../support/objects.js';
 
 const reference = { apiVersion: 'v1', kind: 'Thing', name: 'a', uid: 'a' };
 const before = stored({ metadata: { ownerReferences: [reference] }, spec: { size: 1 }, status: { phase: 'Up' } });
@@ -23,7 +23,7 @@ test.each([
   expect(findings).toMatchObject([
     {
       action: 'repaired',
-      message: `writer changes nothing but an empty value in metadata.${key}. Such a write still raises resourceVersion and wakes every watcher.`,
+      message: `${WRITER} changes nothing but an empty value in metadata.${key}. Such a write still raises resourceVersion and wakes every watcher.`,
     },
   ]);
   expect(patched(review, patch)).toEqual(before);
