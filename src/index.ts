@@ -1,6 +1,6 @@
 import type { Json } from './fields/json.js';
+import type { Finding, PatchOperation } from './findings/finding.js';
 import { NOTHING_TO_SAY } from './guard/decision.js';
-import type { Finding, PatchOperation } from './guard/finding.js';
 import { Guard } from './guard/guard.js';
 import { parsePolicy, validatePolicy } from './policy/parse.js';
 import { Policy } from './policy/policy.js';

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { type Configuration, EventsV1Api, V1MicroTime } from '@kubernetes/client-node';
-import { type Finding, sentence } from '../guard/finding.js';
+import { type Finding, sentence } from '../findings/finding.js';
 import { clip } from '../text/phrases.js';
 
 export interface Occurrence {

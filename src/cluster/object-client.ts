@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { parseExact, stringifyExact } from '../fields/exact-json.js';
 import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
-import type { ObjectReference } from '../guard/finding.js';
+import type { ObjectReference } from '../findings/finding.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
 import { InputError } from '../text/input-error.js';
 import { printable } from '../text/phrases.js';

@@ -1,7 +1,7 @@
+import { Ledger } from '../findings/ledger.js';
 import { Guard } from '../guard/guard.js';
-import { Ledger } from '../guard/ledger.js';
 import { loadPolicy } from '../input/policy-file.js';
-import { Traffic } from '../input/traffic.js';
+import { Traffic } from '../replay/traffic.js';
 import { Progress } from '../report/progress.js';
 import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
 import { messageOf } from '../text/input-error.js';

@@ -1,11 +1,11 @@
 import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { throttled } from '../audit/log.js';
-import type { Metrics } from '../audit/metrics.js';
 import { readTextFile } from '../input/text-file.js';
 import { loadAndWatch } from '../input/watch.js';
 import type { AdmissionServer } from '../server/admission-server.js';
+import { throttled } from '../sinks/log.js';
+import type { Metrics } from '../sinks/metrics.js';
 import { messageOf } from '../text/input-error.js';
 import { unique } from '../text/phrases.js';
 import { ensurePair, pairFiles, readPair } from '../tls/cert-dir.js';

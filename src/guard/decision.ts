@@ -1,9 +1,9 @@
+import { type Action, type Finding, type PatchOperation, sentence } from '../findings/finding.js';
+import { type Outcome, toFinding } from '../findings/record.js';
+import { neutralise, repairLosses } from '../repair/repair.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
 import { clip } from '../text/phrases.js';
-import { type Action, type Finding, type PatchOperation, sentence } from './finding.js';
-import { type Outcome, toFinding } from './record.js';
-import { neutralise, repairLosses } from './repair.js';
 import type { Response } from './response.js';
 
 export interface Fault {

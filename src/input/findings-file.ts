@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Json, textField } from '../fields/json.js';
-import { FINDING_SCHEMA, type Finding } from '../guard/finding.js';
+import { FINDING_SCHEMA, type Finding } from '../findings/finding.js';
 import { SEVERITIES } from '../policy/vocabulary.js';
 import { InputError } from '../text/input-error.js';
 import { parseInstant } from '../text/instant.js';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { isContainer } from '../fields/json.js';
-import type { ObjectReference } from '../guard/finding.js';
-import { lostValuesOf } from '../guard/lost-values.js';
+import type { ObjectReference } from '../findings/finding.js';
+import { lostValuesOf } from '../findings/lost-values.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
 import { clip, counted } from '../text/phrases.js';

@@ -1,5 +1,5 @@
 import { stringifyExact } from '../fields/exact-json.js';
-import type { Finding } from '../guard/finding.js';
+import type { Finding } from '../findings/finding.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
 import { lossDiff, objectLabel } from './loss-diff.js';

@@ -1,4 +1,4 @@
-import { lossRule } from './loss/loss-rule.js';
+import { lossRule } from '../loss/loss-rule.js';
 import type { Rule } from './rule.js';
 
 /** Labels, annotations, finalizers or ownerReferences are lost to a writer that assigned the whole map or list. */

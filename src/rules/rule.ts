@@ -1,7 +1,7 @@
 import type { Path } from '../fields/path.js';
 import type { Span } from '../history/rate.js';
+import type { Loss } from '../loss/losses.js';
 import type { RuleId, Severity } from '../policy/vocabulary.js';
-import type { Loss } from './loss/losses.js';
 import type { Scene } from './scene.js';
 
 /** What a rule saw. What is done about it is the guard's business. */

@@ -1,12 +1,12 @@
 import { formatPath, type Path } from '../fields/path.js';
 import type { History } from '../history/history.js';
+import { type Effects, effectsOf } from '../loss/losses.js';
 import type { Policy } from '../policy/policy.js';
 import { LAST_APPLIED, Redaction } from '../policy/redaction.js';
 import { clip, listed, unique } from '../text/phrases.js';
 import { findNoOp, type NoOp } from '../write/no-op.js';
 import type { Write } from '../write/write.js';
 import { identifyWriter, type Writer } from '../write/writer.js';
-import { type Effects, effectsOf } from './loss/losses.js';
 
 const MAX_PATHS_IN_TEXT = 40;
 

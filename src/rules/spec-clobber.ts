@@ -1,4 +1,4 @@
-import { lossRule } from './loss/loss-rule.js';
+import { lossRule } from '../loss/loss-rule.js';
 import type { Rule } from './rule.js';
 
 /** Content outside metadata and status is lost, mostly to a writer that sent a parent in place of its own fields. */

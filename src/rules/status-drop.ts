@@ -1,4 +1,4 @@
-import { lossRule } from './loss/loss-rule.js';
+import { lossRule } from '../loss/loss-rule.js';
 import type { Rule } from './rule.js';
 
 /** Status is lost, mostly to a writer that built it from nothing in place of changing what it read. */

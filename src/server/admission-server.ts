@@ -1,10 +1,10 @@
 import type { Server } from 'node:https';
 import type { SecureContextOptions } from 'node:tls';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
-import type { Metrics } from '../audit/metrics.js';
-import type { Recorder } from '../audit/recorder.js';
 import { NOTHING_TO_SAY } from '../guard/decision.js';
 import type { Guard } from '../guard/guard.js';
+import type { Metrics } from '../sinks/metrics.js';
+import type { Recorder } from '../sinks/recorder.js';
 import { answer } from './answer.js';
 import { readBody } from './body.js';
 import { KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';

@@ -1,6 +1,6 @@
 import { stringifyExact } from '../fields/exact-json.js';
+import type { Finding } from '../findings/finding.js';
 import { type Decision, NOTHING_TO_SAY } from '../guard/decision.js';
-import type { Finding } from '../guard/finding.js';
 import { listed, printable } from '../text/phrases.js';
 import { REVIEW_VERSION } from '../write/admission-review.js';
 

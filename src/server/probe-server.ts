@@ -1,5 +1,5 @@
 import { type FastifyInstance, fastify } from 'fastify';
-import type { Metrics } from '../audit/metrics.js';
+import type { Metrics } from '../sinks/metrics.js';
 import { MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 
 /** Probes and metrics, over plain HTTP. `whyUnready` returns undefined once reviews can be served. */

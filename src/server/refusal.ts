@@ -1,4 +1,4 @@
-import type { Refusal } from '../audit/metrics.js';
+import type { Refusal } from '../sinks/metrics.js';
 import { InputError } from '../text/input-error.js';
 import { MAX_BODY_BYTES } from './limits.js';
 

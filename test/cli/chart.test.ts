@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { installManifest } from '../../scripts/install-manifest.js';
 import { valuesSchema } from '../../scripts/values-schema.js';
-import { Metrics } from '../../src/audit/metrics.js';
 import { parsePolicy } from '../../src/policy/parse.js';
+import { Metrics } from '../../src/sinks/metrics.js';
 import { objectsOf } from '../support/chart-install.js';
 import { ROOT, run, scratchFile } from '../support/processes.js';
 

@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
-import { Metrics } from '../../src/audit/metrics.js';
-import { Recorder } from '../../src/audit/recorder.js';
 import { Guard } from '../../src/guard/guard.js';
 import { Policy } from '../../src/policy/policy.js';
 import { AdmissionServer } from '../../src/server/admission-server.js';
+import { Metrics } from '../../src/sinks/metrics.js';
+import { Recorder } from '../../src/sinks/recorder.js';
 import { clobber } from '../support/objects.js';
 
 test('a rule that throws allows each write, and is counted each time and logged once', async () => {

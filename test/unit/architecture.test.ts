@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { Metrics } from '../../src/audit/metrics.js';
 import { RULE_IDS } from '../../src/policy/vocabulary.js';
 import { ALL_RULES } from '../../src/rules/all-rules.js';
+import { Metrics } from '../../src/sinks/metrics.js';
 import { ROOT } from '../support/processes.js';
 
 const LAYERS = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { EventQueue } from '../../src/audit/event-queue.js';
+import { EventQueue } from '../../src/sinks/event-queue.js';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 

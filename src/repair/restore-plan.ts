@@ -1,10 +1,10 @@
 import { equal, isContainer, isZero, type JsonObject, textField } from '../fields/json.js';
+import { putBack, type Restoration } from '../fields/json-patch.js';
 import { Locator } from '../fields/locate.js';
 import { formatPath } from '../fields/path.js';
+import type { Finding, PatchOperation } from '../findings/finding.js';
+import { lostValuesOf } from '../findings/lost-values.js';
 import { listed } from '../text/phrases.js';
-import type { Finding, PatchOperation } from './finding.js';
-import { lostValuesOf } from './lost-values.js';
-import { putBack, type Restoration } from './put-back.js';
 import { tryPatch } from './try-patch.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Finding } from '../guard/finding.js';
+import type { Finding } from '../findings/finding.js';
 import { clip, printable } from '../text/phrases.js';
 
 const MAX_FINDING_SERIES = 2000;

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
 import { explainApiError } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
+import type { Finding } from '../findings/finding.js';
+import { Ledger } from '../findings/ledger.js';
 import type { Decision, Fault } from '../guard/decision.js';
-import type { Finding } from '../guard/finding.js';
-import { Ledger } from '../guard/ledger.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
 import { findingsLog } from './findings-log.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { statusOf } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
-import type { Finding } from '../guard/finding.js';
+import type { Finding } from '../findings/finding.js';
 import type { EventDrop } from './metrics.js';
 
 /** Repeats of one finding, which share one Event. */

@@ -1,13 +1,13 @@
 import { field, textField } from '../fields/json.js';
+import { putBack, restorationsOf } from '../fields/json-patch.js';
 import { isItem } from '../fields/path.js';
-import { Evidence } from '../rules/loss/evidence.js';
-import type { Loss } from '../rules/loss/losses.js';
-import { judge } from '../rules/loss/reasons.js';
+import type { PatchOperation } from '../findings/finding.js';
+import { Evidence } from '../loss/evidence.js';
+import type { Loss } from '../loss/losses.js';
+import { judge } from '../loss/reasons.js';
 import { Scene } from '../rules/scene.js';
 import { Write } from '../write/write.js';
-import type { PatchOperation } from './finding.js';
-import { managedFieldsAfterRepair } from './give-back.js';
-import { putBack, restorationsOf } from './put-back.js';
+import { managedFieldsAfterRepair } from './ownership.js';
 import { tryPatch } from './try-patch.js';
 
 /** A port that was renumbered has a new key and its old name. Put back, it would make the list invalid. */

@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch';
 import { isContainer, type Json, type JsonObject } from '../fields/json.js';
-import type { PatchOperation } from './finding.js';
+import type { PatchOperation } from '../findings/finding.js';
 
 /** Copies the maps and lists on the way to `pointer`, so that the library's edits reach neither object nor patch. */
 function copyAlong(root: JsonObject, pointer: string, copies: Set<Json>): void {

@@ -1,5 +1,6 @@
 import { field, type Json, textField } from '../fields/json.js';
 import { entriesOf } from '../fields/managed-fields.js';
+import { type ReadObserver, readRecords } from '../input/records.js';
 import { InputError } from '../text/input-error.js';
 import { parseInstant } from '../text/instant.js';
 import { counted } from '../text/phrases.js';
@@ -7,7 +8,6 @@ import { readReview } from '../write/admission-review.js';
 import type { Update, Vantage } from '../write/update.js';
 import { type AuditEntry, readAuditEntry } from './audit-entry.js';
 import { AuditPairs } from './audit-pairs.js';
-import { type ReadObserver, readRecords } from './records.js';
 
 export interface Call {
   readonly update: Update;

@@ -1,9 +1,9 @@
-import { pathKey } from '../../fields/path.js';
-import { parsePathList } from '../../fields/path-parser.js';
-import type { Allowance } from '../../policy/policy.js';
-import { LAST_APPLIED } from '../../policy/redaction.js';
-import type { RuleId } from '../../policy/vocabulary.js';
-import type { Area } from '../../write/halves.js';
+import { pathKey } from '../fields/path.js';
+import { parsePathList } from '../fields/path-parser.js';
+import type { Allowance } from '../policy/policy.js';
+import { LAST_APPLIED } from '../policy/redaction.js';
+import type { RuleId } from '../policy/vocabulary.js';
+import type { Area } from '../write/halves.js';
 import type { Evidence } from './evidence.js';
 import { inMetadata, type Loss } from './losses.js';
 

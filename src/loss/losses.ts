@@ -1,11 +1,11 @@
-import type { Change, Parent } from '../../fields/diff.js';
-import { isContainer, isObject, isZero, type Json } from '../../fields/json.js';
-import { Locator } from '../../fields/locate.js';
-import { formatPath, type Path, type Step } from '../../fields/path.js';
-import type { PathPatterns } from '../../policy/patterns.js';
-import type { Policy } from '../../policy/policy.js';
-import { type Area, areaOf } from '../../write/halves.js';
-import type { Write } from '../../write/write.js';
+import type { Change, Parent } from '../fields/diff.js';
+import { isContainer, isObject, isZero, type Json } from '../fields/json.js';
+import { Locator } from '../fields/locate.js';
+import { formatPath, type Path, type Step } from '../fields/path.js';
+import type { PathPatterns } from '../policy/patterns.js';
+import type { Policy } from '../policy/policy.js';
+import { type Area, areaOf } from '../write/halves.js';
+import type { Write } from '../write/write.js';
 
 export interface Loss {
   readonly path: Path;

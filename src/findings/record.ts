@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
 import { stringifyExact } from '../fields/exact-json.js';
+import { putBack, restorationsOf } from '../fields/json-patch.js';
 import { formatPath, type Path } from '../fields/path.js';
-import type { Loss } from '../rules/loss/losses.js';
+import type { Loss } from '../loss/losses.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
 import { clip, printable, unique } from '../text/phrases.js';
 import { FINDING_SCHEMA, type Finding, type PatchOperation } from './finding.js';
-import { putBack, restorationsOf } from './put-back.js';
 
 // Together these keep a line under 256 KiB, where log stores begin to refuse lines.
 const MAX_PATHS = 500;

@@ -1,5 +1,5 @@
-import { field, isObject, isZero, type Json, listField, objectField } from '../../fields/json.js';
-import type { Step } from '../../fields/path.js';
+import { field, isObject, isZero, type Json, listField, objectField } from '../fields/json.js';
+import type { Step } from '../fields/path.js';
 import { undeclaredLosses } from './declared.js';
 import type { Evidence, Fact } from './evidence.js';
 import type { Loss } from './losses.js';

@@ -1,5 +1,5 @@
 import { type DestinationStream, pino } from 'pino';
-import { FINDING_SCHEMA, type Finding } from '../guard/finding.js';
+import { FINDING_SCHEMA, type Finding } from '../findings/finding.js';
 
 /** Writes each finding as one JSON line to all of `outputs`. */
 export function findingsLog(outputs: readonly DestinationStream[]): (finding: Finding) => void {

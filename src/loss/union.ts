@@ -1,5 +1,5 @@
-import type { Change, Parent } from '../../fields/diff.js';
-import { formatPath } from '../../fields/path.js';
+import type { Change, Parent } from '../fields/diff.js';
+import { formatPath } from '../fields/path.js';
 import type { Evidence, Fact } from './evidence.js';
 import type { Loss } from './losses.js';
 

@@ -1,11 +1,11 @@
 import jsonPatch from 'fast-json-patch';
-import { isContainer, type Json, type JsonObject } from '../fields/json.js';
-import { idOf, stepTo } from '../fields/keyed-list.js';
-import { Locator } from '../fields/locate.js';
-import { isItem, type Path } from '../fields/path.js';
-import type { Loss } from '../rules/loss/losses.js';
+import type { PatchOperation } from '../findings/finding.js';
+import type { Loss } from '../loss/losses.js';
 import type { Write } from '../write/write.js';
-import type { PatchOperation } from './finding.js';
+import { isContainer, type Json, type JsonObject } from './json.js';
+import { idOf, stepTo } from './keyed-list.js';
+import { Locator } from './locate.js';
+import { isItem, type Path } from './path.js';
 
 export interface Restoration {
   readonly path: Path;

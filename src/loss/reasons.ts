@@ -1,4 +1,4 @@
-import { hasStatusEntry } from '../../write/halves.js';
+import { hasStatusEntry } from '../write/halves.js';
 import { allDataGoes, collapse, mostlyGoes } from './collapse.js';
 import { isDeclared } from './declared.js';
 import { DOUBTS } from './doubts.js';

@@ -1,6 +1,6 @@
-import { listed, unique } from '../../text/phrases.js';
-import type { Area } from '../../write/halves.js';
-import type { Observation, Rule } from '../rule.js';
+import type { Observation, Rule } from '../rules/rule.js';
+import { listed, unique } from '../text/phrases.js';
+import type { Area } from '../write/halves.js';
 import { ALLOW_REMOVAL, RULE_OF } from './declared.js';
 import { Evidence, setsAgainst } from './evidence.js';
 import type { Loss } from './losses.js';

@@ -1,9 +1,9 @@
 import jsonPatch from 'fast-json-patch';
 import { isContainer, type Json } from '../fields/json.js';
+import type { Restoration } from '../fields/json-patch.js';
 import { isItem, type Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
 import type { Finding, PatchOperation } from './finding.js';
-import type { Restoration } from './put-back.js';
 
 /** One of a finding's paths. `restoration` is undefined where the finding holds no value for it. */
 export interface LostValue {

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { stringifyExact } from '../fields/exact-json.js';
 import { isObject, type JsonObject, objectField, textField } from '../fields/json.js';
+import { parseJsonRecord } from '../input/parse-record.js';
 import { counted } from '../text/phrases.js';
 import { compareVersions, type Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import type { AuditEntry } from './audit-entry.js';
 import { hidesAnotherWrite } from './audit-gaps.js';
-import { parseJsonRecord } from './parse-record.js';
 
 /** The latest logged version of an object. Text takes a fraction of the memory of the parsed object. */
 interface Known {

@@ -1,5 +1,5 @@
-import { field } from '../../fields/json.js';
-import { formatPath, isItem } from '../../fields/path.js';
+import { field } from '../fields/json.js';
+import { formatPath, isItem } from '../fields/path.js';
 import { undeclaredLosses } from './declared.js';
 import { additionsTo, type Evidence, type Fact, rewritesItsList } from './evidence.js';
 import { inMetadata, isBlank, type Loss } from './losses.js';

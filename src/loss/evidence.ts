@@ -1,7 +1,7 @@
-import type { Change, Parent } from '../../fields/diff.js';
-import { isItem } from '../../fields/path.js';
-import { type Area, areaOf } from '../../write/halves.js';
-import type { Scene } from '../scene.js';
+import type { Change, Parent } from '../fields/diff.js';
+import { isItem } from '../fields/path.js';
+import type { Scene } from '../rules/scene.js';
+import { type Area, areaOf } from '../write/halves.js';
 import type { Loss } from './losses.js';
 
 /** Whose a loss was, leaf by leaf. A leaf that the writer shares with others counts as its own. */

@@ -1,5 +1,5 @@
-import type { Parent } from '../../fields/diff.js';
-import { isContainer } from '../../fields/json.js';
+import type { Parent } from '../fields/diff.js';
+import { isContainer } from '../fields/json.js';
 import {
   additionsTo,
   type Evidence,
