@@ -1,14 +1,17 @@
 import type { Json } from './fields/json.js';
-import type { Finding, PatchOperation } from './findings/finding.js';
+import type { PatchOperation } from './fields/json-patch.js';
+import { parseExact, stringifyExact } from './fields/json-text.js';
+import type { Finding } from './findings/finding.js';
 import { NOTHING_TO_SAY } from './guard/decision.js';
 import { Guard } from './guard/guard.js';
+import type { Vantage } from './guard/response.js';
 import { parsePolicy, validatePolicy } from './policy/parse.js';
 import { Policy } from './policy/policy.js';
 import type { PolicyFile } from './policy/schema.js';
 import type { Mode } from './policy/vocabulary.js';
 import { readReview } from './write/admission-review.js';
 import { asManifest, updateBetween, type WriteDetails } from './write/from-objects.js';
-import type { Update, Vantage } from './write/update.js';
+import type { Update } from './write/update.js';
 
 export type { Finding, Mode, PolicyFile };
 
@@ -56,5 +59,5 @@ export function createGuard({ policy, mode }: GuardOptions = {}): PatchGuard {
 
 /** A client's models hold Dates and undefined, which an API server would get as text and not at all. */
 function asSent(value: object): Json {
-  return JSON.parse(JSON.stringify(value) ?? 'null') as Json;
+  return parseExact(stringifyExact(value) ?? 'null');
 }

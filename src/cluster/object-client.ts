@@ -2,13 +2,12 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { parseExact, stringifyExact } from '../fields/exact-json.js';
 import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
+import { parseExact, stringifyExact } from '../fields/json-text.js';
 import type { ObjectReference } from '../findings/finding.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
-import { InputError } from '../text/input-error.js';
-import { printable } from '../text/phrases.js';
-import { ApiError } from './api-error.js';
+import { RestoreRefused } from '../repair/restore-plan.js';
+import { ApiError, statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
 
 /** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
@@ -26,9 +25,15 @@ export class ObjectClient {
   static async find(config: KubeConfig, { apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
     const segments = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
     const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
-    const resources = listField(await call(config, 'GET', base), 'resources').filter(isObject);
+    const served = await call(config, 'GET', base).catch((error: unknown) =>
+      statusOf(error) === 404 ? {} : Promise.reject(error),
+    );
+    const resources = listField(served, 'resources').filter(isObject);
     const resource = resources.find((each) => each.kind === kind && !textField(each, 'name').includes('/'));
-    if (!resource) throw new InputError(printable(`this cluster has no kind ${kind} in ${apiVersion}`));
+    if (!resource)
+      throw new RestoreRefused(
+        `this cluster does not serve ${kind} in ${apiVersion}, the version of the finding's paths`,
+      );
     const plural = textField(resource, 'name');
     const path = base + (resource.namespaced ? segments('namespaces', namespace) : '') + segments(plural, name);
     return new ObjectClient(

@@ -51,7 +51,7 @@ export async function check(
   progress.clear();
   for (const [before, after] of pairs) {
     const update = updateBetween(before.object, after.object, flags);
-    const write = new Write(update, 'sole');
+    const write = new Write(update, 'proposed');
     const { findings, faults } = guard.review(update, 'sole', Date.now());
     if (faults[0]) throw faults[0].error;
     for (const finding of findings) await verdicts.add(finding);

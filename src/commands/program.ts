@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { InputError } from '../text/input-error.js';
+import { UNNAMED_USER } from '../write/update.js';
 import { policyOptions, serveOptions, verdictOptions } from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
@@ -23,7 +24,7 @@ export function program(): Command {
 
   command('check <old> <new>', 'judge the write between two manifests; - is standard input', verdictOptions())
     .addOption(new Option('--subresource <name>', 'the write goes to this subresource').choices(['status']))
-    .option('--user <name>', 'the user who writes', 'the writer')
+    .option('--user <name>', 'the user who writes', UNNAMED_USER)
     .option('--field-manager <name>', "the writer's field manager")
     .action(async (oldFile, newFile, flags) => {
       process.exitCode = await (await import('./check.js')).check(oldFile, newFile, flags);

@@ -16,12 +16,13 @@ export async function replay(files: readonly string[], flags: PolicySource & Ver
   let calls = 0;
   for await (const { update, vantage, at } of traffic.calls(files, progress)) {
     calls++;
-    const { findings, faults } = guard.review(update, vantage, at);
+    const { findings, attempt, faults } = guard.review(update, vantage, at);
     for (const { source, error } of faults) {
       progress.problem(printable(`a fault in ${source} on ${update.kind} ${update.name}: ${messageOf(error)}`));
     }
     for (const finding of update.dryRun ? [] : findings) {
-      if (ledger.enter(finding) !== 'new') continue;
+      // The recorded validating call knows nothing of this run's repairs, so the first word on a finding stands.
+      if (ledger.enter(finding, attempt) !== 'new') continue;
       progress.clear();
       await verdicts.add(finding);
     }

@@ -13,10 +13,11 @@ export interface ReportFlags {
   readonly suggestPolicy?: boolean;
 }
 
-/** Hands on each finding once, however many replicas logged it. */
+/** Hands on each finding once, however many replicas logged it, and to `amend` again if the write was denied after all. */
 async function readMerged(
   files: readonly string[],
   take: (finding: StoredFinding) => void,
+  amend: (finding: StoredFinding) => void = () => {},
 ): Promise<Pick<Report, 'duplicates' | 'unreadable'>> {
   keepHeapSmall();
   const progress = new Progress(files);
@@ -24,8 +25,10 @@ async function readMerged(
   let duplicates = 0;
   for (const file of files) {
     for await (const finding of readFindings(file, progress)) {
-      if (seen.has(finding.id)) duplicates++;
-      else take(finding);
+      if (seen.has(finding.id)) {
+        duplicates++;
+        if (finding.action === 'denied') amend(finding);
+      } else take(finding);
       seen.add(finding.id);
     }
   }
@@ -40,10 +43,17 @@ export async function report(files: readonly string[], { output, suggestPolicy }
     return print(suggestions.toYaml());
   }
   const [summary, details] = [new Summary(), new PageDetails()];
-  const input = await readMerged(files, (finding) => {
-    const line = summary.add(finding);
-    if (output === 'html') details.add(finding, line);
-  });
+  const input = await readMerged(
+    files,
+    (finding) => {
+      const line = summary.add(finding);
+      if (output === 'html') details.add(finding, line);
+    },
+    (finding) => {
+      summary.countDeniedWrite(finding);
+      details.amend(finding);
+    },
+  );
   const result = summary.report(input);
   if (output === 'json') return print(JSON.stringify(result, undefined, 2));
   if (output === 'html') return print(htmlReport(result, details));

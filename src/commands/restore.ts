@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { explainApiError, statusOf } from '../cluster/api-error.js';
 import { loadKubeConfig } from '../cluster/connection.js';
 import { ObjectClient } from '../cluster/object-client.js';
-import { stringifyExact } from '../fields/exact-json.js';
-import { type JsonObject, textField } from '../fields/json.js';
+import { Restorer, SETTLE_MS } from '../cluster/restorer.js';
 import type { Restoration } from '../fields/json-patch.js';
+import { stringifyExact } from '../fields/json-text.js';
 import { formatPath } from '../fields/path.js';
 import { readFindings, type StoredFinding } from '../input/findings-file.js';
 import { displayName } from '../input/text-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
-import { planRestore, RestoreRefused, stillLost, valuesToRestore } from '../repair/restore-plan.js';
+import { RestoreRefused, valuesToRestore } from '../repair/restore-plan.js';
 import { objectLabel } from '../report/loss-diff.js';
 import { Progress } from '../report/progress.js';
 import { print } from '../report/terminal.js';
@@ -25,13 +26,10 @@ export interface RestoreFlags {
   readonly path?: readonly string[];
 }
 
-const TRIES = 5;
-
 const say = (text: string): void => console.error(printable(text));
 const pathsOf = (values: readonly Restoration[]): string => listed(values.map(({ path }) => formatPath(path)));
 const printPatch = (patch: readonly object[]): Promise<void> =>
   print(stringifyExact(patch, 2).split('\n').map(printable).join('\n'));
-const versionOf = (object: JsonObject): string => textField(object.metadata, 'resourceVersion');
 
 async function findLoss(file: string, id: string): Promise<StoredFinding> {
   const progress = new Progress([file]);
@@ -45,47 +43,54 @@ async function findLoss(file: string, id: string): Promise<StoredFinding> {
   throw new InputError(`${displayName(file)} has no finding with the id ${printable(id)}`);
 }
 
+/** Returns whether the values are there in the end. */
 async function restoreLive(
-  client: ObjectClient,
+  restorer: Restorer,
   finding: StoredFinding,
   values: readonly Restoration[],
   apply: boolean,
-): Promise<void> {
-  const subresource = values[0]?.path[0] === 'status' && client.hasStatusSubresource ? '/status' : '';
-  const target = objectLabel(finding.object) + (subresource && ` ${subresource}`);
-  for (let tries = 1; ; tries++) {
-    const live = await client.read();
-    const operations = planRestore(live, finding.object.uid, values);
-    if (operations.length === 0) return say(`${target} already holds ${pathsOf(values)}. There is nothing to restore.`);
-    // The positions in the patch, and the checks behind it, hold for this version alone.
-    const patch = [{ op: 'test', path: '/metadata/resourceVersion', value: versionOf(live) }, ...operations];
-    if (!apply) return printPatch(patch).then(() => say(`Pass --apply to send this to ${target}.`));
-    const result = await client.patch(patch, subresource).catch(async (error: unknown) => {
-      if (statusOf(error) === 422 && tries < TRIES && versionOf(await client.read()) !== versionOf(live))
-        return undefined;
-      throw error;
-    });
-    if (!result) continue;
-    await printPatch(patch);
-    const altered = stillLost(result, values);
-    say(`Restored ${pathsOf(values)} on ${target}.`);
-    return altered.length > 0
-      ? say(`The API server or a webhook then changed or dropped ${pathsOf(altered)}.`)
-      : undefined;
+): Promise<boolean> {
+  const target = objectLabel(finding.object) + (restorer.subresource && ` ${restorer.subresource}`);
+  const { patch, altered = [], isMarked = false } = apply ? await restorer.apply() : { patch: await restorer.plan() };
+  if (patch.length === 0) say(`${target} already holds ${pathsOf(values)}. There is nothing to restore.`);
+  else await printPatch(patch);
+  if (patch.length > 0 && !apply) say(`Pass --apply to send this to ${target}.`);
+  if (patch.length === 0 || !apply) return true;
+
+  await sleep(SETTLE_MS);
+  const gone = (await restorer.missing()).filter((value) => !altered.includes(value));
+  if (gone.length > 0) {
+    say(
+      `Put ${pathsOf(gone)} back on ${target}, but it is gone again or changed. Have patchguard enforce or repair for ${finding.user}, then restore again.`,
+    );
+    return false;
   }
+  const holds = isMarked ? ` Where patchguard enforces or repairs, ${finding.user} cannot remove it again.` : '';
+  say(`Restored ${pathsOf(values)} on ${target}.${holds}`);
+  if (altered.length > 0) say(`The API server or a webhook then changed or dropped ${pathsOf(altered)}.`);
+  return true;
 }
 
-async function restoreFinding(file: string, { id, kubeconfig, apply = false, path = [] }: RestoreFlags): Promise<void> {
+async function restoreFinding(
+  file: string,
+  { id, kubeconfig, apply = false, path = [] }: RestoreFlags,
+): Promise<boolean> {
   const finding = await findLoss(file, id.trim());
   const values = valuesToRestore(finding, path);
   if (!kubeconfig && !process.env.KUBECONFIG && !existsSync(join(homedir(), '.kube', 'config'))) {
     if (apply || path.length > 0) throw new InputError('there is no kubeconfig: pass --kubeconfig');
     await printPatch(finding.restore ?? []);
-    return say('This is the patch as recorded. With --kubeconfig it is checked against the live object.');
+    say('This is the patch as recorded. With --kubeconfig it is checked against the live object.');
+    return true;
   }
   const config = loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'as-kubectl');
   try {
-    await restoreLive(await ObjectClient.find(config, finding.object), finding, values, apply);
+    return await restoreLive(
+      new Restorer(await ObjectClient.find(config, finding.object), finding, values),
+      finding,
+      values,
+      apply,
+    );
   } catch (error) {
     if (error instanceof RestoreRefused || error instanceof InputError) throw error;
     if (statusOf(error) === 404) throw new RestoreRefused(`${objectLabel(finding.object)} no longer exists`);
@@ -93,11 +98,10 @@ async function restoreFinding(file: string, { id, kubeconfig, apply = false, pat
   }
 }
 
-/** Returns the exit code: 1 where it refuses. */
+/** Returns the exit code: 1 where it refuses, or the values do not stay. */
 export async function restore(file: string, flags: RestoreFlags): Promise<number> {
   try {
-    await restoreFinding(file, flags);
-    return 0;
+    return (await restoreFinding(file, flags)) ? 0 : 1;
   } catch (error) {
     if (!(error instanceof RestoreRefused)) throw error;
     say(`patchguard: refused: ${error.message}`);

@@ -1,5 +1,5 @@
 import { type Container, equal, field, isObject, type Json, type JsonObject } from './json.js';
-import { conventionalKeys, type KeyNames, positions, stepTo } from './keyed-list.js';
+import { type KeyNames, type Positions, positions, stepTo } from './keyed-list.js';
 import type { Path, Step } from './path.js';
 
 /** The map or list in which a change happened, with all the changes directly in it. */
@@ -19,14 +19,17 @@ export interface Change {
   readonly reordered: boolean;
 }
 
-export type KeyFinder = (list: Path) => KeyNames | undefined;
+/** What the diff needs of a shape. */
+export interface Keying {
+  keysOf(list: Path): KeyNames | undefined;
+}
 
 const NOT_CONTENT = ['apiVersion', 'kind', 'metadata'];
 export const METADATA_CONTENT = ['labels', 'annotations', 'finalizers', 'ownerReferences'];
 
 /** Compares two versions of an object. Lists without keys are compared as single values. */
-export function diff(before: JsonObject, after: JsonObject, findKeys: KeyFinder): Change[] {
-  const walk = new Walk(findKeys);
+export function diff(before: JsonObject, after: JsonObject, shape: Keying): Change[] {
+  const walk = new Walk(shape);
   const root: Parent = { before, after, changes: [] };
   const compareTop = (key: string): void => {
     if (NOT_CONTENT.includes(key)) return;
@@ -43,13 +46,20 @@ export function diff(before: JsonObject, after: JsonObject, findKeys: KeyFinder)
   return walk.changes;
 }
 
+/** No path could say which of two items with one key is meant. */
+function changesAmbiguousItem(before: Json[], was: Positions, after: Json[], is: Positions): boolean {
+  return [...was.ambiguous, ...is.ambiguous].some(
+    (id) => !equal(before[was.byId.get(id) ?? -1], after[is.byId.get(id) ?? -1]),
+  );
+}
+
 class Walk {
   readonly changes: Change[] = [];
   readonly path: Step[] = [];
-  private readonly findKeys: KeyFinder;
+  private readonly shape: Keying;
 
-  constructor(findKeys: KeyFinder) {
-    this.findKeys = findKeys;
+  constructor(shape: Keying) {
+    this.shape = shape;
   }
 
   /** In metadata, empty and absent are the same, and what goes is named key by key or item by item. */
@@ -88,10 +98,10 @@ class Walk {
   }
 
   private lists(outer: Parent, before: Json[], after: Json[]): void {
-    const names = conventionalKeys(this.path) ?? this.findKeys(this.path);
+    const names = this.shape.keysOf(this.path);
     const was = names && positions(before, names);
     const is = names && was && positions(after, names);
-    if (!names || !was || !is) {
+    if (!names || !was || !is || changesAmbiguousItem(before, was, after, is)) {
       this.record(outer, before, after);
       return;
     }
@@ -99,17 +109,17 @@ class Walk {
     const parent: Parent = { before, after, changes: [] };
     let previous = -1;
     let reordered = false;
-    for (const [id, from] of was) {
-      const to = is.get(id);
+    for (const [id, from] of was.byId) {
+      const to = is.byId.get(id);
       const [item, kept] = [before[from] ?? null, to === undefined ? undefined : after[to]];
       if (!equal(item, kept)) this.compare(parent, stepTo(item, names), item, kept);
       if (to === undefined) continue;
       reordered ||= to < previous;
       previous = to;
     }
-    for (const [id, to] of is) {
+    for (const [id, to] of is.byId) {
       const item = after[to] ?? null;
-      if (!was.has(id)) this.compare(parent, stepTo(item, names), undefined, item);
+      if (!was.byId.has(id)) this.compare(parent, stepTo(item, names), undefined, item);
     }
     if (reordered) this.record(outer, before, after, true);
   }

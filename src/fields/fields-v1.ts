@@ -1,4 +1,5 @@
 import { isContainer, isObject, type Json, type JsonObject } from './json.js';
+import { parseJson } from './json-text.js';
 import { idOf, type KeyNames, stepTo } from './keyed-list.js';
 
 /** The list items that one node of a FieldsV1 tree names: the raw key of each, by item id. */
@@ -9,7 +10,7 @@ function parseItemKey(key: string): Json | undefined {
   const keyed = key.startsWith('k:');
   if (!keyed && !key.startsWith('v:')) return undefined;
   try {
-    const item = JSON.parse(key.slice(2)) as Json;
+    const item = parseJson(key.slice(2));
     return (keyed ? isObject(item) : !isContainer(item)) ? item : undefined;
   } catch {
     return undefined; // clients may write anything into managedFields
@@ -40,4 +41,11 @@ export function readItems(nodes: readonly JsonObject[]): { names: KeyNames | und
 export function isLeaf(node: JsonObject): boolean {
   for (const key in node) if (key !== '.') return false;
   return true;
+}
+
+/** How many values a FieldsV1 tree owns. */
+export function countLeaves(node: Json | undefined): number {
+  if (!isObject(node)) return 0;
+  if (isLeaf(node)) return 1;
+  return Object.entries(node).reduce((sum, [key, child]) => sum + (key === '.' ? 0 : countLeaves(child)), 0);
 }

@@ -1,11 +1,12 @@
 import jsonPatch from 'fast-json-patch';
-import type { PatchOperation } from '../findings/finding.js';
-import type { Loss } from '../loss/losses.js';
-import type { Write } from '../write/write.js';
-import { isContainer, type Json, type JsonObject } from './json.js';
-import { idOf, stepTo } from './keyed-list.js';
-import { Locator } from './locate.js';
+import type { Parent } from './diff.js';
+import { isContainer, isObject, type Json, type JsonObject } from './json.js';
+import { idOf, Locator, positions } from './keyed-list.js';
 import { isItem, type Path } from './path.js';
+
+export type PatchOperation =
+  | { readonly op: 'add'; readonly path: string; readonly value: Json }
+  | { readonly op: 'remove'; readonly path: string };
 
 export interface Restoration {
   readonly path: Path;
@@ -20,42 +21,42 @@ export interface PutBack<Source> {
   readonly operations: PatchOperation[];
 }
 
+/** A value that a diff found missing from its map or list. */
+interface Missing {
+  readonly path: Path;
+  readonly value: Json;
+  readonly parent: Parent;
+}
+
 /** Each lost item goes after the nearest item before it that survived, in whatever order the writer left those. */
-function placeItems(losses: readonly Loss[], locator: Locator): Map<Loss, number> {
-  const lists = new Map<Loss['parent'], Map<string, Loss>>();
-  for (const loss of losses) {
-    const step = loss.path.at(-1);
-    if (!isItem(step) || loss.how !== 'removed') continue;
-    lists.set(loss.parent, (lists.get(loss.parent) ?? new Map<string, Loss>()).set(idOf(step), loss));
+function placeItems(missing: readonly Missing[]): Map<Missing, number> {
+  const lists = new Map<Parent, Map<string, Missing>>();
+  for (const each of missing) {
+    const step = each.path.at(-1);
+    if (!isItem(step)) continue;
+    lists.set(each.parent, (lists.get(each.parent) ?? new Map<string, Missing>()).set(idOf(step), each));
   }
-  const places = new Map<Loss, number>();
+  const places = new Map<Missing, number>();
   for (const [{ before, after }, lost] of lists) {
     const step = lost.values().next().value?.path.at(-1);
     if (!isItem(step) || !Array.isArray(before) || !Array.isArray(after)) continue;
-    const anchored: { loss: Loss; anchor: number }[] = [];
+    const survivors = positions(after, step.names)?.byId;
+    const anchored: { item: Missing; anchor: number }[] = [];
     let anchor = -1;
-    for (const item of before) {
-      const itemStep = stepTo(item, step.names);
-      const loss = lost.get(idOf(itemStep));
-      if (loss) anchored.push({ loss, anchor });
-      else anchor = locator.position(after, itemStep) ?? anchor;
+    for (const id of positions(before, step.names)?.byId.keys() ?? []) {
+      const [item, position] = [lost.get(id), survivors?.get(id)];
+      if (position !== undefined) anchor = position;
+      else if (item) anchored.push({ item, anchor });
     }
     anchored.sort((a, b) => a.anchor - b.anchor);
-    for (const [inserted, item] of anchored.entries()) places.set(item.loss, item.anchor + 1 + inserted);
+    for (const [inserted, { item, anchor }] of anchored.entries()) places.set(item, anchor + 1 + inserted);
   }
   return places;
 }
 
-/** The lost values of a write, with large integers exact. */
-export function restorationsOf(write: Write, losses: readonly Loss[]): Restoration[] {
-  const locator = new Locator();
-  const places = placeItems(losses, locator);
-  const { before } = write.exactFor(losses.map(({ value }) => value));
-  return losses.map((loss) => ({
-    path: loss.path,
-    value: before === write.update.before ? loss.value : (locator.valueAt(before, loss.path) ?? loss.value),
-    index: places.get(loss),
-  }));
+export function restorationsOf(missing: readonly Missing[]): Restoration[] {
+  const places = placeItems(missing);
+  return missing.map((each) => ({ path: each.path, value: each.value, index: places.get(each) }));
 }
 
 /** Insertions shift positions, so they come last: the deepest lists first, and each list from its front. */
@@ -83,7 +84,7 @@ export function putBack<Source extends Restoration>(
       if (holder === undefined && !made.has(pointer)) parents.set(pointer, last && index !== undefined ? [] : {});
       else if (holder !== undefined && !isContainer(holder)) return [];
 
-      if (last && index !== undefined) {
+      if (last && index !== undefined && !isObject(holder)) {
         const earlier = inserted.get(pointer) ?? 0;
         inserted.set(pointer, earlier + 1);
         pointer += `/${Math.min(index, (Array.isArray(holder) ? holder.length : 0) + earlier)}`;
@@ -98,4 +99,32 @@ export function putBack<Source extends Restoration>(
     return [...parents, [pointer, value] as const].map(([path, value]) => ({ op: 'add', path, value }));
   };
   return inSafeOrder(restorations).map((source) => ({ source, operations: operationsFor(source) }));
+}
+
+/** Copies the maps and lists on the way to `pointer`, so that the library's edits reach neither object nor patch. */
+function copyAlong(root: JsonObject, pointer: string, copies: Set<Json>): void {
+  let holder = root;
+  for (const key of pointer.split('/').slice(1, -1).map(jsonPatch.unescapePathComponent)) {
+    const child = Object.hasOwn(holder, key) ? holder[key] : undefined;
+    if (!isContainer(child)) return;
+    const copy = copies.has(child) ? child : Array.isArray(child) ? [...child] : { ...child };
+    copies.add(copy);
+    holder[key] = copy;
+    holder = copy as JsonObject;
+  }
+}
+
+/** The patched object, or undefined if the patch does not apply. The library refuses paths through `__proto__`. */
+export function tryPatch(target: JsonObject, patch: readonly PatchOperation[]): JsonObject | undefined {
+  const result = { ...target };
+  const copies = new Set<Json>();
+  try {
+    for (const operation of patch) {
+      copyAlong(result, operation.path, copies);
+      jsonPatch.applyOperation(result, operation, true);
+    }
+    return result;
+  } catch {
+    return undefined; // its error quotes the whole object, so it must reach no log
+  }
 }

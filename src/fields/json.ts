@@ -66,3 +66,9 @@ export function isZero(value: Json | undefined): boolean {
 export function someScalar(value: Json | undefined, test: (scalar: Json | undefined) => boolean): boolean {
   return isContainer(value) ? Object.values(value).some((inner) => someScalar(inner, test)) : test(value);
 }
+
+const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+
+export function isTime(value: Json | undefined): value is string {
+  return typeof value === 'string' && RFC_3339.test(value);
+}

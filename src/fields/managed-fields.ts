@@ -11,8 +11,16 @@ export interface Entry {
   readonly source: JsonObject;
 }
 
-export function entriesOf(object: Json | undefined): Entry[] {
-  return listField(field(object, 'metadata'), 'managedFields')
+/** The manager of the entry that holds patchguard's marks. It owns no real field. */
+export const MARK_MANAGER = 'patchguard-mark';
+
+export function managedFieldsOf(object: Json | undefined): Json[] {
+  return listField(field(object, 'metadata'), 'managedFields');
+}
+
+/** The entries of real writers. */
+export function entriesOf(managedFields: readonly Json[]): Entry[] {
+  return managedFields
     .filter(isObject)
     .map((source) => ({
       manager: textField(source, 'manager'),
@@ -23,7 +31,7 @@ export function entriesOf(object: Json | undefined): Entry[] {
       fields: objectField(source, 'fieldsV1'),
       source,
     }))
-    .filter((entry) => entry.operation !== '');
+    .filter((entry) => entry.operation !== '' && entry.manager !== MARK_MANAGER);
 }
 
 /** The same entry in another version of the object. The API server sorts entries by time, so position says nothing. */

@@ -43,3 +43,8 @@ export function formatPath(path: Path): string {
 export function pathKey(path: Path): string {
   return formatPath(path.map((step) => nameOf(step) ?? step));
 }
+
+/** The keys of a path and of each of its ancestors. */
+export function lineage(path: Path): string[] {
+  return path.map((_step, at) => pathKey(path.slice(0, at + 1)));
+}

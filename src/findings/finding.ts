@@ -1,11 +1,8 @@
-import type { Json } from '../fields/json.js';
+import type { JsonObject } from '../fields/json.js';
+import type { PatchOperation } from '../fields/json-patch.js';
 import type { Mode, RuleId, Severity } from '../policy/vocabulary.js';
 
 export const FINDING_SCHEMA = 'patchguard/v1';
-
-export type PatchOperation =
-  | { readonly op: 'add'; readonly path: string; readonly value: Json }
-  | { readonly op: 'remove'; readonly path: string };
 
 export type Action = 'logged' | 'denied' | 'repaired';
 
@@ -27,6 +24,8 @@ export interface Finding {
   readonly rule: RuleId;
   readonly severity: Severity;
   readonly reason: string;
+  /** Which doubt held, where the reason is `doubtful`. */
+  readonly doubt?: string;
   readonly mode: Mode;
   readonly action: Action;
   /** Whether `enforce` mode, with the same policy, denies this write. */
@@ -47,6 +46,8 @@ export interface Finding {
   readonly seconds?: number;
   /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
   readonly restore?: readonly PatchOperation[];
+  /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
+  readonly ownership?: readonly JsonObject[];
   /** Why the last of `paths` have no value in `restore`. */
   readonly withheld?: 'redacted' | 'too-large';
 }
@@ -54,4 +55,10 @@ export interface Finding {
 /** A finding as one line for the writer. */
 export function sentence({ rule, message, hint }: Pick<Finding, 'rule' | 'message' | 'hint'>, outcome = ''): string {
   return `${rule}: ${message} ${outcome}${outcome && ' '}${hint}`;
+}
+
+/** The same for all findings about one write. */
+export function writeOf({ object, subresource, user }: Pick<Finding, 'object' | 'subresource' | 'user'>): string {
+  const { kind, namespace, name, uid, resourceVersion } = object;
+  return JSON.stringify([uid || [kind, namespace, name], resourceVersion, subresource, user]);
 }

@@ -1,9 +1,9 @@
 import jsonPatch from 'fast-json-patch';
 import { isContainer, type Json } from '../fields/json.js';
-import type { Restoration } from '../fields/json-patch.js';
+import type { PatchOperation, Restoration } from '../fields/json-patch.js';
 import { isItem, type Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
-import type { Finding, PatchOperation } from './finding.js';
+import type { Finding } from './finding.js';
 
 /** One of a finding's paths. `restoration` is undefined where the finding holds no value for it. */
 export interface LostValue {
@@ -17,8 +17,8 @@ const isPosition = (token: string | undefined): boolean => /^\d+$/.test(token ??
 function match(operation: PatchOperation & { value: Json }, path: Path): Restoration | undefined {
   const tokens = operation.path.split('/').slice(1).map(jsonPatch.unescapePathComponent);
   const last = path.length - 1;
-  const isMember =
-    !isContainer(operation.value) && String(operation.value) === path[last] && tokens[last] !== path[last];
+  // Member 1 at position 1 reads like a field called 1. The map or list that it goes back into tells which it is.
+  const isMember = !isContainer(operation.value) && String(operation.value) === path[last] && isPosition(tokens[last]);
   const inList = (at: number): boolean => isItem(path[at]) || (at === last && isMember);
   const fits =
     tokens.length === path.length && tokens.every((token, at) => (inList(at) ? isPosition(token) : token === path[at]));

@@ -1,22 +1,26 @@
 import { hash } from 'node:crypto';
-import { stringifyExact } from '../fields/exact-json.js';
-import { putBack, restorationsOf } from '../fields/json-patch.js';
+import { hashValue, hash as quickHash } from '../fields/hash.js';
+import { type PatchOperation, putBack, restorationsOf } from '../fields/json-patch.js';
+import { stringifyExact } from '../fields/json-text.js';
 import { formatPath, type Path } from '../fields/path.js';
+import { reassign } from '../fields/reassign.js';
 import type { Loss } from '../loss/losses.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
 import { clip, printable, unique } from '../text/phrases.js';
-import { FINDING_SCHEMA, type Finding, type PatchOperation } from './finding.js';
+import type { Write } from '../write/write.js';
+import { FINDING_SCHEMA, type Finding } from './finding.js';
 
 // Together these keep a line under 256 KiB, where log stores begin to refuse lines.
 const MAX_PATHS = 500;
 const PATH_BYTES = 48 * 1024;
 const VALUE_BYTES = 160 * 1024;
+const OWNERSHIP_BYTES = 32 * 1024;
 const ONE_PATH_BYTES = 2048;
 const NAME_BYTES = 256;
 const MAX_OWNERS = 20;
 
-type Lost = Pick<Finding, 'restore' | 'withheld'> & { readonly paths: readonly Path[] };
+type Lost = Pick<Finding, 'restore' | 'ownership' | 'withheld'> & { readonly paths: readonly Path[] };
 
 /** The longest part of a path that fits, so that it still parses. */
 function pathText(path: Path): string {
@@ -47,12 +51,19 @@ function lostValues(scene: Scene, losses: readonly Loss[]): Lost {
       withheld ??= fits || redaction.hidesAll ? 'redacted' : 'too-large';
     }
   }
-  const values = putBack(write.update.after, restorationsOf(write, kept));
+  const values = putBack(write.update.after, restorationsOf(kept));
   const placed = values.filter(({ operations }) => operations.length > 0);
   const unplaced = values.filter(({ operations }) => operations.length === 0);
   const restore: PatchOperation[] = placed.flatMap(({ operations }) => operations);
   const paths = [...[...placed, ...unplaced].map(({ source }) => source.path), ...left];
-  return { paths, withheld, restore: restore.length > 0 ? restore : undefined };
+  if (restore.length === 0) return { paths, withheld };
+  const claims = reassign(
+    [],
+    write.stored.ownership,
+    placed.map(({ source }) => source.path),
+  );
+  const fits = claims.length > 0 && bytesOf(claims) <= OWNERSHIP_BYTES;
+  return { paths, withheld, restore, ownership: fits ? claims : undefined };
 }
 
 function pathTexts(scene: Scene, paths: readonly Path[]): { texts: string[]; covered: number } {
@@ -71,11 +82,16 @@ function pathTexts(scene: Scene, paths: readonly Path[]): { texts: string[]; cov
 export type Outcome = Pick<Finding, 'rule' | 'mode' | 'action' | 'wouldDeny'>;
 
 /** Turns what a rule saw into the record that is kept. */
-export function toFinding(scene: Scene, seen: Observation, { rule, mode, action, wouldDeny }: Outcome): Finding {
-  const { update, stored, uid, identity, early } = scene.write;
-  const { paths, restore, withheld }: Lost = seen.losses ? lostValues(scene, seen.losses) : seen;
+export function toFinding(
+  scene: Scene,
+  seen: Observation,
+  { rule, mode, action, wouldDeny }: Outcome,
+  now: number,
+): Finding {
+  const { update, stored, uid, identity, progress, writer } = scene.write;
+  const { paths, restore, ownership, withheld }: Lost = seen.losses ? lostValues(scene, seen.losses) : seen;
   const { texts, covered } = pathTexts(scene, paths);
-  const time = new Date(scene.now).toISOString();
+  const time = new Date(now).toISOString();
   // A log that hides the stored version has only the time to tell one conflict from the next.
   const met = stored.resourceVersion || (update.conflicted ? time : '');
   const identifying = [rule, seen.severity, identity, met, update.subresource, update.user, texts.toSorted()];
@@ -87,12 +103,13 @@ export function toFinding(scene: Scene, seen: Observation, { rule, mode, action,
     rule,
     severity: seen.severity,
     reason: seen.reason,
+    ...(seen.doubt && { doubt: seen.doubt }),
     mode,
     action,
     wouldDeny,
-    stage: early ? 'mutate' : 'validate',
+    stage: progress === 'proposed' ? 'mutate' : 'validate',
     user: name(update.user),
-    manager: name(scene.writer.manager),
+    manager: name(writer.manager),
     subresource: name(update.subresource),
     object: {
       apiVersion: name(update.group ? `${update.group}/${update.version}` : update.version),
@@ -109,6 +126,22 @@ export function toFinding(scene: Scene, seen: Observation, { rule, mode, action,
     hint: seen.hint,
     ...(seen.span && { count: seen.span.count, seconds: seen.span.seconds }),
     ...(restore && { restore }),
+    ...(ownership && { ownership }),
     ...(withheld && { withheld }),
   };
+}
+
+const CHANGES_AN_ATTEMPT = 64;
+
+/**
+ * What a write does, whichever stored version it meets. When the API server tries a patch again this stays the same.
+ * When a value is put back and lost anew, its owner's time has moved.
+ */
+export function attemptOf({ identity, update, timing, changes, stored }: Write): number | undefined {
+  if (timing !== 'current' || changes.length === 0) return undefined;
+  const effects = changes.slice(0, CHANGES_AN_ATTEMPT).map(({ path, before, after }) => {
+    const times = after === undefined ? stored.ownership.at(path).entries.map(({ time }) => time) : [];
+    return [formatPath(path), hashValue(after ?? before), ...times].join();
+  });
+  return quickHash(identity, update.user, update.subresource, ...effects);
 }

@@ -1,10 +1,13 @@
-import { type Action, type Finding, type PatchOperation, sentence } from '../findings/finding.js';
-import { type Outcome, toFinding } from '../findings/record.js';
+import type { PatchOperation } from '../fields/json-patch.js';
+import { type Action, type Finding, sentence } from '../findings/finding.js';
+import { attemptOf, toFinding } from '../findings/record.js';
+import type { Mode, RuleId } from '../policy/vocabulary.js';
+import { withoutSpentMarks } from '../repair/marks.js';
 import { neutralise, repairLosses } from '../repair/repair.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
 import { clip } from '../text/phrases.js';
-import type { Response } from './response.js';
+import { type Response, VANTAGES, type Vantage } from './response.js';
 
 export interface Fault {
   /** The rule that threw, or `engine`. */
@@ -20,39 +23,53 @@ export interface Decision {
   readonly findings: readonly Finding[];
   /** Findings to count and not to log, since a `write-loop` finding speaks for them. */
   readonly summedUp: readonly Finding[];
+  /** The same for each of the API server's tries at one write. */
+  readonly attempt?: number;
   readonly faults: readonly Fault[];
 }
 
 export const NOTHING_TO_SAY: Decision = { warnings: [], findings: [], summedUp: [], faults: [] };
 
 /** An observation with the response that it calls for. */
-export interface Item extends Omit<Outcome, 'action'> {
+export interface Item {
+  readonly rule: RuleId;
   readonly seen: Observation;
   readonly response: Response;
+  readonly wouldDeny: boolean;
+  readonly summedUp: boolean;
+}
+
+interface Call {
+  readonly mode: Mode;
+  readonly vantage: Vantage;
+  readonly now: number;
 }
 
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
 const WARNING_BYTES = 2000;
 
-function patchFor(scene: Scene, repairs: readonly Item[]): PatchOperation[] | undefined {
+function repairPatch({ evidence, write }: Scene, repairs: readonly Item[]): PatchOperation[] | undefined {
   const losses = repairs.flatMap(({ seen }) => seen.losses ?? []);
-  return losses.length > 0 ? repairLosses(scene, losses) : neutralise(scene);
+  return losses.length > 0 ? repairLosses(evidence, losses) : neutralise(write);
 }
 
-function outcomeText(finding: Finding, item: Item): string {
-  if (finding.action === 'repaired') return 'The lost values were put back, and the rest of the write goes ahead.';
-  if (finding.action === 'denied') return item.response === 'repair' ? 'This write cannot be repaired.' : '';
-  return finding.wouldDeny ? 'Enforce mode would deny this.' : '';
+function outcomeText({ action, wouldDeny }: Finding, { response }: Item): string {
+  // The API server validates after this hook, so nothing here can say that the write will land.
+  if (action === 'repaired') return 'The lost values were put back into this request.';
+  if (action === 'denied') return response === 'repair' ? 'This write cannot be repaired.' : '';
+  return wouldDeny ? 'Enforce mode would deny this.' : '';
 }
 
 /** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
-export function decide(scene: Scene, items: readonly Item[], faults: readonly Fault[]): Decision {
+export function decide(scene: Scene, items: readonly Item[], { mode, vantage, now }: Call): Omit<Decision, 'faults'> {
   const repairs = items.filter(({ response }) => response === 'repair');
   const refused = items.some(({ response }) => response === 'deny');
-  const patch = repairs.length > 0 && !refused ? patchFor(scene, repairs) : undefined;
+  const repair = repairs.length > 0 && !refused ? repairPatch(scene, repairs) : undefined;
+  const isDenied = refused || (!repair && repairs.some(({ seen }) => seen.losses));
   const actionOf = ({ response, seen }: Item): Action => {
-    if (response === 'repair' && patch) return 'repaired';
-    return response === 'deny' || (response === 'repair' && seen.losses) ? 'denied' : 'logged';
+    if (response === 'repair' && repair) return 'repaired';
+    // No validating call follows a denial, so what was left to it is denied here too.
+    return response === 'deny' || response === 'leave' || (response === 'repair' && seen.losses) ? 'denied' : 'logged';
   };
 
   const findings: Finding[] = [];
@@ -60,19 +77,25 @@ export function decide(scene: Scene, items: readonly Item[], faults: readonly Fa
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
-    if (item.seen.tentative) continue;
-    const finding = toFinding(scene, item.seen, { ...item, action: actionOf(item) });
-    (item.seen.summedUp ? summedUp : findings).push(finding);
+    if ((item.seen.mayBeUndone && !VANTAGES[vantage].isLast) || (item.response === 'leave' && !isDenied)) continue;
+    const finding = toFinding(
+      scene,
+      item.seen,
+      { rule: item.rule, wouldDeny: item.wouldDeny, mode, action: actionOf(item) },
+      now,
+    );
+    (item.summedUp ? summedUp : findings).push(finding);
     const text = sentence(finding, outcomeText(finding, item));
     if (finding.action === 'denied') denials.push(text);
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
+  const mayPatch = mode !== 'dry-run' && scene.write.progress === 'proposed' && !isDenied;
   return {
     denial: denials.length > 0 ? denials.join(' ') : undefined,
-    patch,
+    patch: repair ?? (mayPatch ? withoutSpentMarks(scene.write) : undefined),
     warnings: warnings.map((text) => clip(text, Math.floor(WARNING_BYTES / warnings.length))),
     findings,
     summedUp,
-    faults,
+    attempt: findings.length > 0 ? attemptOf(scene.write) : undefined,
   };
 }

@@ -1,31 +1,41 @@
 import { LRUCache } from 'lru-cache';
+import type { Change } from '../fields/diff.js';
+import type { Path } from '../fields/path.js';
 import { History } from '../history/history.js';
+import { Evidence } from '../loss/evidence.js';
+import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
 import type { RuleId } from '../policy/vocabulary.js';
 import { ALL_RULES } from '../rules/all-rules.js';
 import type { Observation, Rule } from '../rules/rule.js';
 import { Scene } from '../rules/scene.js';
-import type { Update, Vantage } from '../write/update.js';
+import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import { type Decision, decide, type Fault, type Item, NOTHING_TO_SAY } from './decision.js';
-import { intendedResponse, responseAt } from './response.js';
+import { intendedResponse, responseAt, VANTAGES, type Vantage } from './response.js';
 
-/** The loss rules weigh `allow` entries loss by loss; for the others, an entry has to cover the whole finding. */
-function isAllowed(rule: RuleId, seen: Observation, { policy, write, writer }: Scene): boolean {
-  if (seen.losses) return false;
+function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: Scene): boolean {
   return policy
-    .allowances(rule, write.update, writer.manager)
-    .some(({ paths }) => !paths || (seen.paths.length > 0 && seen.paths.every((path) => paths.covers(path))));
+    .allowances(rule, write.update, write.writer.manager)
+    .some(({ paths }) => !paths || (found.length > 0 && found.every((path) => paths.covers(path))));
 }
 
-function plan(rule: RuleId, seen: Observation, behaviour: Behaviour, scene: Scene): Item {
-  return {
-    rule,
-    seen,
-    mode: behaviour.mode,
-    response: responseAt(intendedResponse(rule, seen, behaviour, scene), seen, scene),
-    wouldDeny: intendedResponse(rule, seen, { ...behaviour, mode: 'enforce' }, scene) === 'deny',
-  };
+/** A loop's finding speaks for its writes, unless the policy silences that finding. */
+function isSummedUp(rule: RuleId, scene: Scene, { rules }: Behaviour): boolean {
+  const { loop } = scene.recall;
+  return (
+    rule === 'timestamp-only' &&
+    loop !== undefined &&
+    rules['write-loop'] !== 'off' &&
+    !isAllowed('write-loop', loop.paths, scene)
+  );
+}
+
+function movesOf(evidence: Evidence): readonly Change[] {
+  const { losses, write } = evidence;
+  if (losses.length === 0) return write.changes;
+  const requests = new Set(losses.filter((loss) => isRequest(loss, evidence)).map(({ path }) => path));
+  return write.changes.filter(({ path }) => !requests.has(path));
 }
 
 /** The engine: a write and the time in, a decision out. It does no I/O and never throws. */
@@ -42,38 +52,54 @@ export class Guard {
 
   review(update: Update, vantage: Vantage, now: number): Decision {
     try {
-      const write = new Write(this.withRealKind(update), vantage);
+      const { progress, isLast } = VANTAGES[vantage];
+      const write = new Write(this.withRealKind(update), progress);
       if (write.timing === 'ahead') return NOTHING_TO_SAY;
-      const decision = this.judge(new Scene(write, this.policy, this.history, now));
-      const lands = vantage !== 'mutate' && write.timing === 'current' && !update.dryRun && !decision.denial;
-      if (lands && write.changes.length > 0) this.history.writers.note(write, now);
+      const { policy, history } = this;
+      const behaviour = policy.behaviourFor(write.update);
+      // Where warnings block, they too must follow from the request alone, or replicas would disagree.
+      const forgets = behaviour.blockAt === 'warning' && write.timing === 'current';
+      const evidence = new Evidence(write, policy, () => (forgets ? [] : history.writers.managersOf(update.user, now)));
+      const recall = history.add(
+        write,
+        { now, isLast, moves: isLast ? movesOf(evidence) : [] },
+        policy.data.thresholds,
+      );
+      const decision = this.judge(new Scene(evidence, recall), behaviour, vantage, now);
+      const lands = isLast && write.timing === 'current' && !update.dryRun && !decision.denial;
+      if (lands && write.changes.length > 0) history.writers.note(write, now);
       return decision;
     } catch (error) {
       return { ...NOTHING_TO_SAY, faults: [{ source: 'engine', error }] };
     }
   }
 
-  private judge(scene: Scene): Decision {
-    const behaviour = this.policy.behaviourFor(scene.write.update);
+  private judge(scene: Scene, behaviour: Behaviour, vantage: Vantage, now: number): Decision {
     const observed: [RuleId, Observation][] = [];
     const faults: Fault[] = [];
     for (const { id, timing, inspect } of this.rules) {
       if (timing !== scene.write.timing || behaviour.rules[id] === 'off') continue;
       try {
-        for (const seen of inspect(scene)) if (!isAllowed(id, seen, scene)) observed.push([id, seen]);
+        // The loss rules have weighed `allow` entries loss by loss; for the others, one has to cover the whole finding.
+        for (const seen of inspect(scene))
+          if (seen.losses || !isAllowed(id, seen.paths, scene)) observed.push([id, seen]);
       } catch (error) {
         faults.push({ source: id, error });
       }
     }
-    if (observed.length === 0 && faults.length === 0) return NOTHING_TO_SAY;
+    if (observed.length === 0 && faults.length === 0 && !scene.write.stored.marks.source) return NOTHING_TO_SAY;
     // A write that broke one rule is not understood well enough for another to block it.
     const applied: Behaviour = faults.length > 0 ? { ...behaviour, mode: 'dry-run' } : behaviour;
-    const items = observed.map(([rule, seen]) => plan(rule, seen, applied, scene));
-    return decide(
-      scene,
-      items.filter(({ response }) => response !== 'leave'),
-      faults,
+    const items = observed.map(
+      ([rule, seen]): Item => ({
+        rule,
+        seen,
+        response: responseAt(intendedResponse(rule, seen, applied, scene), seen, vantage),
+        wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, scene) === 'deny',
+        summedUp: isSummedUp(rule, scene, behaviour),
+      }),
     );
+    return { ...decide(scene, items, { mode: applied.mode, vantage, now }), faults };
   }
 
   /** A `/scale` request calls every object a Scale. Earlier writes to the same resource tell what it is. */

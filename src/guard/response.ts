@@ -2,31 +2,55 @@ import type { Behaviour } from '../policy/policy.js';
 import type { RuleId, Setting } from '../policy/vocabulary.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
+import type { Progress } from '../write/update.js';
+
+/** Where a write is seen from. */
+export type Vantage = 'mutate' | 'recorded-mutate' | 'validate' | 'sole' | 'stored';
+
+export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; readonly isLast: boolean }>> = {
+  mutate: { progress: 'proposed', isLast: false },
+  /** In a recording, the validating call that follows may show an object that was repaired in between. */
+  'recorded-mutate': { progress: 'proposed', isLast: false },
+  validate: { progress: 'accepted', isLast: true },
+  /** Two manifests, or a review whose hook is unknown. */
+  sole: { progress: 'proposed', isLast: true },
+  /** Two successive stored versions, from an audit log. */
+  stored: { progress: 'stored', isLast: true },
+};
 
 /** What to do about one observation. `leave`: say nothing, and let the validating hook decide. */
 export type Response = Exclude<Setting, 'off'> | 'leave';
 
 const ON_LOSS = { 'dry-run': 'warn', enforce: 'deny', repair: 'repair' } as const;
 
-function wanted(rule: RuleId, seen: Observation, { mode, blockAt, rules }: Behaviour, scene: Scene): Response {
+function wanted(
+  rule: RuleId,
+  { losses, severity }: Observation,
+  { mode, blockAt, rules }: Behaviour,
+  scene: Scene,
+): Response {
+  const { roles } = scene.evidence;
   const setting = rules[rule] === 'off' ? 'log' : rules[rule];
-  if (rule === 'timestamp-only') return setting === 'deny' && scene.inTeardown ? 'log' : (setting ?? 'repair');
-  const blocks = seen.losses && (seen.severity === 'error' || (blockAt === 'warning' && !scene.inTeardown));
+  if (rule === 'timestamp-only') return setting === 'deny' && roles.inTeardown ? 'log' : (setting ?? 'repair');
+  const blocks = losses && (severity === 'error' || (severity === blockAt && !roles.inTeardown));
   if (blocks) return setting ?? ON_LOSS[mode];
-  return setting === 'warn' ? 'warn' : 'log';
+  // A person reads what kubectl prints, and can put a slip right at once.
+  const tellsPerson = setting !== 'log' && severity === 'warning' && roles.writerIsPerson;
+  return setting === 'warn' || tellsPerson ? 'warn' : 'log';
 }
 
 /** What the mode and the policy ask for, wherever the write is seen from. */
 export function intendedResponse(rule: RuleId, seen: Observation, behaviour: Behaviour, scene: Scene): Response {
   const response = wanted(rule, seen, behaviour, scene);
   if (behaviour.mode !== 'dry-run' || (response !== 'deny' && response !== 'repair')) return response;
-  return seen.losses || response === 'deny' ? 'warn' : 'log';
+  return seen.losses || response === 'deny' || scene.evidence.roles.writerIsPerson ? 'warn' : 'log';
 }
 
 /** The intended response, as far as this hook can or should carry it out. */
-export function responseAt(intended: Response, seen: Observation, { write }: Scene): Response {
-  if (write.vantage === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
-  if (write.vantage !== 'mutate' || intended === 'repair') return intended;
+export function responseAt(intended: Response, seen: Observation, vantage: Vantage): Response {
+  if (vantage === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
+  if (VANTAGES[vantage].isLast || intended === 'repair') return intended;
   // A later mutating webhook may put a value back.
-  return seen.tentative || (intended === 'deny' && !seen.urgent) ? 'leave' : intended;
+  const denialCanWait = intended === 'deny' && vantage === 'mutate' && !seen.mayBeInvalid;
+  return seen.mayBeUndone || denialCanWait ? 'leave' : intended;
 }

@@ -1,11 +1,25 @@
+import { hash } from '../fields/hash.js';
+import type { Thresholds } from '../policy/schema.js';
 import type { Write } from '../write/write.js';
-import { hash } from './hash.js';
 import { Rate, type Span } from './rate.js';
 import { Recent } from './recent.js';
+import type { Writers } from './writers.js';
 
-export interface Burst extends Span {
+interface Burst extends Span {
   readonly scope: 'object' | 'kind';
   readonly subresources: readonly string[];
+}
+
+/** What is known of a write that will get a 409. */
+export interface Conflict {
+  /** How often in a row the writer has now sent this same copy. */
+  readonly timesSent: number;
+  /** The users seen to write since that copy was read. */
+  readonly usersSince: readonly string[];
+  /** All users seen to write the object lately. */
+  readonly users: readonly string[];
+  /** The burst that it starts. */
+  readonly burst?: Burst;
 }
 
 interface Series {
@@ -23,8 +37,24 @@ export class Conflicts {
   private readonly byObject = new Recent<Series>(5_000);
   private readonly byKind = new Recent<Series>(2_000);
 
-  /** How often in a row the writer has now sent this same copy. */
-  timesSent(write: Write, now: number): number {
+  private readonly writers: Writers;
+
+  constructor(writers: Writers) {
+    this.writers = writers;
+  }
+
+  add(write: Write, now: number, limits: Thresholds['conflict-burst']): Conflict {
+    const copy = write.incoming.resourceVersion;
+    const isReal = !write.update.dryRun;
+    return {
+      timesSent: isReal && copy ? this.timesSent(write, now) : 1,
+      usersSince: copy ? this.writers.since(write, copy, now) : [],
+      users: this.writers.since(write, '', now),
+      burst: isReal ? this.count(write, now, limits) : undefined,
+    };
+  }
+
+  private timesSent(write: Write, now: number): number {
     const version = write.incoming.resourceVersion;
     const last = this.copies.touch(hash(write.identity, write.update.user), now, FIVE_MINUTES, () => ({
       version,
@@ -36,7 +66,7 @@ export class Conflicts {
   }
 
   /** Counts one stale write, and returns the burst that it starts, if any. */
-  count(write: Write, now: number, limits: { perObject: number; perKind: number; seconds: number }): Burst | undefined {
+  private count(write: Write, now: number, limits: Thresholds['conflict-burst']): Burst | undefined {
     const { user, resource, subresource } = write.update;
     const { seconds } = limits;
     const object = this.byObject.touch(hash(write.identity, user), now, seconds, newSeries);

@@ -1,12 +1,42 @@
-import { Conflicts } from './conflicts.js';
-import { Loops } from './loops.js';
-import { Reversals } from './reversals.js';
+import type { Change } from '../fields/diff.js';
+import type { Thresholds } from '../policy/schema.js';
+import type { Write } from '../write/write.js';
+import { type Conflict, Conflicts } from './conflicts.js';
+import { type Fight, Fights } from './fights.js';
+import { type Loop, Loops } from './loops.js';
 import { Writers } from './writers.js';
 
-/** What one process remembers of recent writes. It may raise or clear warnings, and never decides an error. */
+/** What earlier writes say of this one. */
+export interface Recall {
+  readonly conflict?: Conflict;
+  readonly loop?: Loop;
+  readonly fights: readonly Fight[];
+}
+
+export const NO_RECALL: Recall = { fights: [] };
+
+/** One look at a write. */
+export interface Sighting {
+  readonly now: number;
+  /** No later look follows, so if this one lets the write pass, it lands. */
+  readonly isLast: boolean;
+  /** The changes that could be moves in a fight. */
+  readonly moves: readonly Change[];
+}
+
+/** What one process remembers of recent writes. Nothing that blocks a write may rest on it. */
 export class History {
   readonly writers = new Writers();
-  readonly conflicts = new Conflicts();
-  readonly loops = new Loops();
-  readonly reversals = new Reversals();
+  private readonly conflicts = new Conflicts(this.writers);
+  private readonly loops = new Loops();
+  private readonly fights = new Fights();
+
+  add(write: Write, { now, isLast, moves }: Sighting, thresholds: Thresholds): Recall {
+    if (write.timing === 'stale')
+      return { conflict: this.conflicts.add(write, now, thresholds['conflict-burst']), fights: [] };
+    if (write.update.dryRun) return NO_RECALL;
+    const loop = this.loops.add(write, now, isLast, thresholds['write-loop']);
+    // A write that is refused after an earlier look undoes nothing.
+    return { loop, fights: isLast ? this.fights.add(write, moves, now, thresholds['field-fight']) : [] };
+  }
 }

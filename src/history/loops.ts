@@ -1,27 +1,25 @@
-import type { Vantage } from '../write/update.js';
+import { hash } from '../fields/hash.js';
+import type { Thresholds } from '../policy/schema.js';
+import { type Idleness, idlenessOf } from '../write/idleness.js';
 import type { Write } from '../write/write.js';
-import { hash } from './hash.js';
 import { Rate, type Span } from './rate.js';
 import { Recent } from './recent.js';
 
-/** A write that changes nothing of substance. */
-export interface IdleWrite {
-  /** A hash of the stored values that it replaces. If these are the same next time, it was not stored. */
-  readonly replaces: number;
-  /** For a write that leaves no trace, a hash of the object's content. */
-  readonly content?: number;
+/** A loop that this write is part of. */
+export interface Loop extends Pick<Idleness, 'reason' | 'paths'> {
+  /** The writes since its last report, where another is due. */
+  readonly unreported: Span | undefined;
 }
 
 interface Run {
   readonly rate: Rate;
-  last?: IdleWrite & { readonly version: string; readonly vantage: Vantage };
+  last?: Pick<Idleness, 'replaces' | 'content'> & { readonly version: string; readonly isLast: boolean };
 }
 
-function isAnotherWrite({ last }: Run, write: Write, idle: IdleWrite): boolean {
+function isAnotherWrite({ last }: Run, version: string, isLast: boolean, idle: Idleness): boolean {
   if (!last) return true;
-  // At one stored version, the other hook sees the same write. The same hook sees a new try of one that was stopped.
-  if (last.version === write.stored.resourceVersion)
-    return idle.content !== undefined && last.vantage === write.vantage;
+  // At one stored version, the other look is at the same write. The same look is at a new try of one that was stopped.
+  if (last.version === version) return idle.content !== undefined && last.isLast === isLast;
   // The API server retries only when someone else has changed the object.
   return last.replaces !== idle.replaces || (idle.content !== undefined && last.content === idle.content);
 }
@@ -30,20 +28,15 @@ function isAnotherWrite({ last }: Run, write: Write, idle: IdleWrite): boolean {
 export class Loops {
   private readonly runs = new Recent<Run>(5_000);
 
-  count(write: Write, idle: IdleWrite, now: number, limit: Span): Span | undefined {
-    const run = this.runs.touch(keyOf(write), now, limit.seconds, () => ({ rate: new Rate() }));
-    const counts = isAnotherWrite(run, write, idle);
+  add(write: Write, now: number, isLast: boolean, { writes, seconds }: Thresholds['write-loop']): Loop | undefined {
+    const idle = idlenessOf(write);
+    // The API server may yet undo a change of managedFields times alone.
+    if (!idle || (!isLast && write.noOp?.empties.length === 0)) return undefined;
+    const run = this.runs.touch(hash(write.identity, write.update.user), now, seconds, () => ({ rate: new Rate() }));
     const version = write.stored.resourceVersion;
-    if (run.last?.version !== version) run.last = { ...idle, version, vantage: write.vantage };
-    return counts ? run.rate.sustain(now, limit) : undefined;
+    const counts = isAnotherWrite(run, version, isLast, idle);
+    if (run.last?.version !== version) run.last = { replaces: idle.replaces, content: idle.content, version, isLast };
+    const unreported = counts ? run.rate.sustain(now, { count: writes, seconds }) : undefined;
+    return run.rate.reportedWithin(now, seconds) ? { reason: idle.reason, paths: idle.paths, unreported } : undefined;
   }
-
-  /** A report of this writer's loop on this object still stands. */
-  isReported(write: Write, now: number, seconds: number): boolean {
-    return this.runs.get(keyOf(write), now)?.rate.reportedWithin(now, seconds) ?? false;
-  }
-}
-
-function keyOf(write: Write): number {
-  return hash(write.identity, write.update.user);
 }

@@ -1,7 +1,7 @@
+import { hash } from '../fields/hash.js';
 import { compareVersions } from '../write/update.js';
 import type { Write } from '../write/write.js';
 import { stampedEntry } from '../write/writer.js';
-import { hash } from './hash.js';
 import { keepLast, Recent } from './recent.js';
 
 const A_DAY = 86_400;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Json, textField } from '../fields/json.js';
+import { isObject, type Json, type JsonObject, textField } from '../fields/json.js';
 import { FINDING_SCHEMA, type Finding } from '../findings/finding.js';
 import { SEVERITIES } from '../policy/vocabulary.js';
 import { InputError } from '../text/input-error.js';
@@ -17,6 +17,7 @@ const stored = z.object({
   rule: z.string().min(1),
   severity: z.enum(SEVERITIES),
   reason: text,
+  doubt: z.string().optional(),
   action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
   wouldDeny: z.boolean().optional(),
   user: text,
@@ -31,6 +32,7 @@ const stored = z.object({
   count: z.number().optional(),
   seconds: z.number().optional(),
   restore: z.array(z.object({ op: z.literal('add'), path: z.string(), value: z.custom<Json>() })).optional(),
+  ownership: z.array(z.custom<JsonObject>(isObject)).optional(),
   withheld: z.enum(['redacted', 'too-large']).optional(),
 });
 

@@ -1,19 +1,16 @@
 import { LineCounter, parseDocument, type Tags } from 'yaml';
-import { narrowInteger, parseExact, stringifyExact } from '../fields/exact-json.js';
 import type { Json } from '../fields/json.js';
-import { MAX_DEPTH, parseWithinDepth } from '../fields/nesting.js';
+import { MAX_DEPTH, narrowInteger, parseJson, stringifyExact } from '../fields/json-text.js';
 import { jsonProblem, pastedSpaceHint } from '../text/input-error.js';
 
 /** `linesIn` counts from the record's first line. No problem quotes the input, which may hold secrets. */
 export type Parsed = { readonly value: Json } | { readonly problem: string; readonly linesIn?: number };
 
-const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
-
 export function parseJsonRecord(text: string): Parsed {
   try {
-    const value = parseWithinDepth(text);
+    const value = parseJson(text);
     if (value === undefined) return { problem: `it nests deeper than the limit of ${MAX_DEPTH}` };
-    return { value: LONG_INTEGER.test(text) ? parseExact(text) : value };
+    return { value };
   } catch (error) {
     return { problem: `not valid JSON: ${jsonProblem(error)}` };
   }

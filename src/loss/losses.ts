@@ -1,7 +1,7 @@
 import type { Change, Parent } from '../fields/diff.js';
 import { isContainer, isObject, isZero, type Json } from '../fields/json.js';
-import { Locator } from '../fields/locate.js';
-import { formatPath, type Path, type Step } from '../fields/path.js';
+import { Locator } from '../fields/keyed-list.js';
+import { formatPath, type Path } from '../fields/path.js';
 import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
 import { type Area, areaOf } from '../write/halves.js';
@@ -42,43 +42,41 @@ function holdsProtected(patterns: PathPatterns, value: Json): boolean {
   return isObject(value) && Object.entries(value).some(([key, inner]) => holdsProtected(patterns.after(key), inner));
 }
 
-/** Finds protected paths that turn all zero, so that `{ host: "", port: 0 }` is one loss and not two changes. */
+/** Finds protected values that turn all zero, so that `{ host: "", port: 0 }` is one loss and not two changes. */
 class Protection {
   private readonly write: Write;
   private readonly patterns: PathPatterns;
   private readonly locator = new Locator();
   private readonly zeroed = new Map<string, Loss | undefined>();
-  /** Changes come half by half, and most are in a status with nothing protected. */
-  private unprotectedTop: Step | undefined;
 
-  constructor(write: Write, patterns: PathPatterns) {
+  constructor(write: Write, policy: Policy) {
     this.write = write;
-    this.patterns = patterns;
+    this.patterns = policy.protectedPaths(write.update, () => write.writer.manager);
   }
 
   /** The protected loss that this change is part of, if any. */
-  lossAround(change: Change, how: Loss['how'] | undefined): Loss | undefined {
-    if (change.path[0] === this.unprotectedTop) return undefined;
+  lossAround({ path, before: value = null, parent }: Change, how: Loss['how'] | undefined): Loss | undefined {
     let patterns = this.patterns;
-    for (const [at, step] of change.path.entries()) {
+    for (const [at, step] of path.entries()) {
       patterns = patterns.after(step);
-      if (patterns.exhausted && at === 0) this.unprotectedTop = step;
       if (patterns.exhausted) return undefined;
-      const loss = patterns.matched && this.zeroedAt(change.path.slice(0, at + 1), change.parent);
+      // A struct that is zeroed around its protected field goes back whole. A spec or labels are no such struct.
+      const isStruct = at === path.length - 2 && at > (path[0] === 'metadata' ? 1 : 0) && isObject(parent.before);
+      const loss = (patterns.matched || isStruct) && this.zeroedAt(path.slice(0, at + 1), patterns, parent);
       if (loss) return loss;
     }
-    const { path, before: value = null, parent } = change;
-    if (!how || !holdsProtected(patterns, value)) return undefined;
-    return { path, area: areaOf(path), value, how, parent, isProtected: true };
+    return how && holdsProtected(patterns, value)
+      ? { path, area: areaOf(path), value, how, parent, isProtected: true }
+      : undefined;
   }
 
-  private zeroedAt(path: Path, parent: Parent): Loss | undefined {
+  private zeroedAt(path: Path, patterns: PathPatterns, parent: Parent): Loss | undefined {
     const key = formatPath(path);
     if (!this.zeroed.has(key)) {
       const value = this.locator.valueAt(this.write.update.before, path) ?? null;
       const left = this.locator.valueAt(this.write.update.after, path);
       const how = left === undefined ? 'removed' : 'emptied';
-      const lost = isZero(left) && !isZero(value);
+      const lost = isZero(left) && holdsProtected(patterns, value);
       this.zeroed.set(key, lost ? { path, area: areaOf(path), value, how, parent, isProtected: true } : undefined);
     }
     return this.zeroed.get(key);
@@ -93,8 +91,8 @@ export function effectsOf(write: Write, policy: Policy): Effects {
   for (const change of write.update.subresource === 'scale' ? [] : write.changes) {
     const how = howLost(change);
     let guarded: Loss | undefined;
-    if (isZero(change.after)) {
-      protection ??= new Protection(write, policy.forKind(write.update).protect);
+    if (change.before !== undefined && isZero(change.after)) {
+      protection ??= new Protection(write, policy);
       guarded = protection.lossAround(change, how);
     }
     const { path, before: value = null, parent } = change;
@@ -110,11 +108,11 @@ export function isSubtree(loss: Loss): boolean {
   return loss.area !== 'metadata' && loss.how !== 'overwritten' && isContainer(loss.value) && !isZero(loss.value);
 }
 
-export function inMetadata({ path }: { path: Path }, section: string): boolean {
+export function inMetadata({ path }: Loss, section: string): boolean {
   return path[0] === 'metadata' && path[1] === section;
 }
 
-/** It held nothing. An empty label, annotation or key of `data` still says something by being there. */
-export function isBlank(loss: Loss): boolean {
-  return loss.area !== 'metadata' && loss.path[0] !== 'data' && isZero(loss.value);
+/** Finalizers and ownerReferences decide when an object is deleted, so nobody gets the benefit of the doubt. */
+export function governsDeletion(loss: Loss): boolean {
+  return inMetadata(loss, 'finalizers') || inMetadata(loss, 'ownerReferences');
 }

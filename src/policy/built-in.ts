@@ -1,7 +1,21 @@
 import type { PolicyFile } from './schema.js';
+import { LOSS_RULES } from './vocabulary.js';
 
 export const RESTORE_MANAGER = 'patchguard-restore';
 const CLUSTER_API = ['cluster.x-k8s.io', '*.cluster.x-k8s.io'];
+
+const REFERENCES = [
+  'spec.identityRef',
+  'spec.infrastructureRef',
+  'spec.controlPlaneRef',
+  'spec.template.spec.identityRef',
+  'spec.template.spec.infrastructureRef',
+  'spec.machineTemplate.infrastructureRef',
+  'spec.machineTemplate.spec.infrastructureRef',
+];
+
+/** These hold even for a policy with `builtIn: false` that does not list them, since files of 0.1.0 lack the keys. */
+export const LISTS_BY_DEFAULT = { manual: ['kubectl*', 'k9s'], creators: ['kubectl-create'] };
 
 /** All that patchguard knows of particular kinds and tools, in the format of a user's policy file. */
 export const builtInPolicy: PolicyFile = {
@@ -9,21 +23,21 @@ export const builtInPolicy: PolicyFile = {
     {
       groups: CLUSTER_API,
       paths: [
-        'spec.identityRef',
-        'spec.identityRef.name',
-        'spec.infrastructureRef',
-        'spec.infrastructureRef.name',
-        'spec.controlPlaneRef',
-        'spec.controlPlaneRef.name',
-        'spec.controlPlaneEndpoint',
-        'spec.controlPlaneEndpoint.host',
+        ...REFERENCES.flatMap((reference) => [reference, `${reference}.name`]),
+        'spec.controlPlaneEndpoint.host', // an endpoint with a port alone is not set yet, and Cluster API clears it
         'spec.bootstrap',
+        'spec.template.spec.bootstrap',
         'spec.providerID',
         'spec.topology',
       ],
     },
   ],
   allow: [
+    {
+      managers: ['clusterctl'],
+      rules: [...LOSS_RULES, 'status-discarded'],
+      reason: 'a resumed move replaces half-moved copies with the objects of the source cluster',
+    },
     {
       groups: ['coordination.k8s.io'],
       kinds: ['Lease'],
@@ -42,6 +56,46 @@ export const builtInPolicy: PolicyFile = {
       kinds: ['Pod'],
       paths: ['spec.schedulingGates', 'status.nominatedNodeName'],
       reason: 'one component sets these for another to remove',
+    },
+    {
+      groups: [''],
+      kinds: ['Service'],
+      paths: [
+        'spec.clusterIP',
+        'spec.clusterIPs',
+        'spec.ipFamilies',
+        'spec.ipFamilyPolicy',
+        'spec.ports[*].nodePort',
+        'spec.healthCheckNodePort',
+        'spec.sessionAffinityConfig',
+      ],
+      reason: 'the API server keeps these when a write leaves them out, or drops them when they no longer apply',
+    },
+    {
+      groups: [''],
+      kinds: ['Namespace'],
+      paths: ['spec.finalizers'],
+      reason: 'the API server keeps them when a write leaves them out',
+    },
+    {
+      groups: ['apps'],
+      kinds: ['DaemonSet'],
+      paths: ['metadata.annotations["deprecated.daemonset.template.generation"]'],
+      reason: 'the API server keeps it when a write leaves it out',
+    },
+    {
+      groups: [''],
+      kinds: ['Node'],
+      paths: ['node.kubernetes.io/*', '*/uninitialized', '*/unregistered', '*/agent-not-ready'].map(
+        (key) => `spec.taints[key=${key}]`,
+      ),
+      reason: 'one component sets such a taint for another to lift once the node is ready',
+    },
+    {
+      groups: ['argoproj.io'],
+      users: ['system:serviceaccount:*argocd-server'],
+      paths: ['spec'],
+      reason: "Argo CD's server edits a spec as a person asks it to, through the UI or the CLI",
     },
   ],
   redact: [
@@ -67,7 +121,20 @@ export const builtInPolicy: PolicyFile = {
     aliases: ['kubectl*'],
     interactive: ['kubectl-edit', 'kubectl-label', 'kubectl-annotate', 'kubectl-patch', 'kubectl-set', 'kubectl-taint'],
     listRewriting: ['kubectl-patch'],
-    declarative: ['helm', 'helm-controller', 'kubectl-client-side-apply', 'argocd-controller', 'kustomize-controller'],
+    // Each writes what a manifest says, and prunes what left it.
+    declarative: [
+      'kubectl-client-side-apply',
+      'helm',
+      'helm-controller',
+      'kustomize-controller',
+      'argocd-controller',
+      'fleetagent',
+      'kapp',
+      'Terraform',
+      'HashiCorp', // the User-Agent of the Kubernetes provider, under OpenTofu too
+      'terraform-provider-*',
+      'pulumi-*',
+    ],
     wholesale: ['kubectl-replace', 'kubectl'], // `kubectl rollout undo` writes as plain kubectl
     standIns: ['before-first-apply', 'ancient-changes', 'clusterctl', 'velero*', RESTORE_MANAGER],
     shared: ['manager'],
@@ -77,7 +144,9 @@ export const builtInPolicy: PolicyFile = {
     dryRun: ['topology.cluster.x-k8s.io/dry-run'],
   },
   fields: {
-    failures: ['failure*', 'error*', 'lastError', 'reason', 'message'],
+    failures: ['failure', 'error']
+      .flatMap((word) => ['', 's', 'Reason', 'Message', 'Type', 'Code'].map((ending) => word + ending))
+      .concat('lastError', 'reason', 'message'),
     discriminators: ['type'],
   },
 };

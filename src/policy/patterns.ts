@@ -95,13 +95,14 @@ export class PathPatterns {
     return this.after(names.length > 0 ? stepTo(item, names) : SOME_ITEM);
   }
 
-  /** Whether a pattern matches the path or one of its ancestors. */
-  covers(path: Path): boolean {
+  /** Whether a pattern matches the path, one of its ancestors, or each item of the list that lies there. */
+  covers(path: Path, value?: Json): boolean {
     let patterns: PathPatterns = this;
-    return path.some((step) => {
+    for (const step of path) {
       patterns = patterns.after(step);
-      return patterns.matched;
-    });
+      if (patterns.matched) return true;
+    }
+    return Array.isArray(value) && value.length > 0 && value.every((item) => patterns.afterItem(item).matched);
   }
 }
 

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import { unique } from '../text/phrases.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
 import { anyGlob, type Matcher, PathPatterns } from './patterns.js';
 import { type PolicyData, policySchema } from './schema.js';
-import { LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
+import { isLossRule, LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
 
 /** The flags that outrank a policy file. */
 export interface PolicyFlags {
@@ -18,11 +19,6 @@ export interface Behaviour {
   readonly rules: Partial<Record<RuleId, Setting>>;
 }
 
-export interface KindPolicy {
-  readonly protect: PathPatterns;
-  readonly redact: PathPatterns;
-}
-
 /** An `allow` entry that fits the write. With no paths, it allows them all. */
 export interface Allowance {
   readonly paths: PathPatterns | undefined;
@@ -30,6 +26,7 @@ export interface Allowance {
 
 type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
 type Selects = (update: Update) => boolean;
+type Excuses = (update: Update, manager: () => string) => boolean;
 type Matchers<Lists> = { readonly [Name in keyof Lists]: Matcher };
 
 const orAll = (globs: readonly string[] | undefined): Matcher => (globs ? anyGlob(globs) : () => true);
@@ -39,6 +36,11 @@ function selects(selector: Selector): Selects {
   const [namespace, name, user] = [orAll(selector.namespaces), orAll(selector.names), orAll(selector.users)];
   return (update) =>
     namespace(update.namespace) && kind(update.kind) && group(update.group) && name(update.name) && user(update.user);
+}
+
+function excuses({ users = [], managers = [] }: PolicyData['protect'][number]['except'] = {}): Excuses {
+  const [user, manager] = [anyGlob(users), anyGlob(managers)];
+  return (update, managerOf) => user(update.user) || (managers.length > 0 && manager(managerOf()));
 }
 
 function mapLists<Name extends string, Value>(
@@ -57,7 +59,7 @@ function withBuiltIn(own: PolicyData): PolicyData {
     allow: [...base.allow, ...own.allow],
     protect: [...base.protect, ...own.protect],
     redact: [...base.redact, ...own.redact],
-    managers: mapLists(base.managers, (list, name) => [...list, ...own.managers[name]]),
+    managers: mapLists(base.managers, (list, name) => unique([...list, ...own.managers[name]])),
     markers: mapLists(base.markers, (list, name) => [...list, ...own.markers[name]]),
     fields: mapLists(base.fields, (list, name) => [...list, ...own.fields[name]]),
   };
@@ -79,7 +81,9 @@ export class Policy {
   private readonly aliases: readonly Matcher[];
   private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
   private readonly allow: readonly (Allowance & { fits: Selects; manager: Matcher; rules: readonly RuleId[] })[];
-  private readonly kinds = new LRUCache<string, KindPolicy>({ max: 500 });
+  private readonly protect: readonly { fits: Selects; excuses: Excuses; paths: string[] }[];
+  private readonly redact: readonly { fits: Selects; paths: string[] }[];
+  private readonly compiled = new LRUCache<string, PathPatterns>({ max: 500 });
 
   constructor(own: PolicyData = policySchema.parse({}), flags: PolicyFlags = {}) {
     this.data = inForce(own, flags);
@@ -93,6 +97,12 @@ export class Policy {
       rules: entry.rules ?? LOSS_RULES,
       paths: entry.paths && PathPatterns.of(entry.paths),
     }));
+    this.protect = this.data.protect.map((entry) => ({
+      fits: selects(entry),
+      excuses: excuses(entry.except),
+      paths: entry.paths,
+    }));
+    this.redact = this.data.redact.map((entry) => ({ fits: selects(entry), paths: entry.paths }));
   }
 
   behaviourFor(update: Update): Behaviour {
@@ -105,25 +115,43 @@ export class Policy {
     return result;
   }
 
-  forKind(update: Update): KindPolicy {
-    const key = `${update.group}/${update.kind}`;
-    const known = this.kinds.get(key);
-    if (known) return known;
-    const paths = (entries: PolicyData['protect']): string[] =>
-      entries.filter((entry) => selects(entry)(update)).flatMap((entry) => entry.paths);
-    const made = {
-      protect: PathPatterns.of(paths(this.data.protect)),
-      redact: PathPatterns.of(paths(this.data.redact), true),
-    };
-    this.kinds.set(key, made);
-    return made;
+  /** The paths that this writer may not lose. Its manager takes work to find, so it is asked for only if need be. */
+  protectedPaths(update: Update, manager: () => string): PathPatterns {
+    return this.patterns(this.protect, ({ fits, excuses }) => fits(update) && !excuses(update, manager));
   }
 
+  redactedPaths(update: Update): PathPatterns {
+    return this.patterns(this.redact, ({ fits }) => fits(update));
+  }
+
+  /** The `allow` entries that fit, and for a loss rule the `protect` entries that except this writer. */
   allowances(rule: RuleId, update: Update, manager: string): Allowance[] {
-    return this.allow.filter((entry) => entry.rules.includes(rule) && entry.fits(update) && entry.manager(manager));
+    const allowed = this.allow.filter(
+      (entry) => entry.rules.includes(rule) && entry.fits(update) && entry.manager(manager),
+    );
+    if (!isLossRule(rule)) return allowed;
+    const paths = this.patterns(this.protect, ({ fits, excuses }) => excuses(update, () => manager) && fits(update));
+    return paths.exhausted ? allowed : [...allowed, { paths }];
   }
 
   sameManager(a: string, b: string): boolean {
     return a === b || this.aliases.some((alias) => alias(a) && alias(b));
+  }
+
+  private patterns<Entry extends { paths: string[] }>(
+    entries: readonly Entry[],
+    counts: (entry: Entry) => boolean,
+  ): PathPatterns {
+    const ignoreCase = Object.is(entries, this.redact);
+    const chosen = entries.map(counts);
+    const key = `${ignoreCase} ${chosen.map(Number).join('')}`;
+    const patterns =
+      this.compiled.get(key) ??
+      PathPatterns.of(
+        entries.flatMap(({ paths }, at) => (chosen[at] ? paths : [])),
+        ignoreCase,
+      );
+    this.compiled.set(key, patterns);
+    return patterns;
   }
 }

@@ -36,7 +36,7 @@ export class Redaction {
   readonly hidesAll: boolean;
 
   constructor(policy: Policy, update: Update) {
-    this.patterns = policy.forKind(update).redact;
+    this.patterns = policy.redactedPaths(update);
     this.hidesAll = update.group === '' && update.kind === 'Secret';
   }
 

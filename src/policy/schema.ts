@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
+import { LISTS_BY_DEFAULT } from './built-in.js';
 import type { RuleId, Setting } from './vocabulary.js';
 import { ADVISORY_RULES, ADVISORY_SETTINGS, BLOCKING_RULES, MODES, RULE_IDS, SETTINGS } from './vocabulary.js';
 
@@ -51,10 +52,20 @@ const allowEntry = z
   })
   .refine((entry) => Object.keys(entry).some((key) => key !== 'reason'), 'would allow everything: name users or paths');
 
+const protectEntry = z.strictObject({
+  ...selector,
+  paths,
+  except: z
+    .strictObject({ users: selector.users, managers: names('Field managers.') })
+    .refine(({ users, managers }) => users ?? managers, 'is empty: name users or managers')
+    .optional()
+    .describe('Who may remove these paths. A match in either list is enough.'),
+});
 const pathsOfKinds = z.strictObject({ ...kindSelector, paths });
 const count = (value: number) => z.int().min(2).max(1000).default(value);
 const seconds = (value: number) => z.number().positive().max(3600).default(value);
-const words = (description: string) => z.array(z.string()).default([]).describe(description);
+const words = (description: string, unlessListed: string[] = []) =>
+  z.array(z.string()).default(unlessListed).describe(description);
 
 export const policySchema = z.strictObject({
   ...behaviour,
@@ -64,7 +75,7 @@ export const policySchema = z.strictObject({
     .default([])
     .describe('Other behaviour for some writes. Later entries win.'),
   allow: z.array(allowEntry).default([]).describe('Writes that look wrong and are meant.'),
-  protect: z.array(pathsOfKinds).default([]).describe('Paths whose loss is an error whoever owns them.'),
+  protect: z.array(protectEntry).default([]).describe('Paths whose loss is an error whoever owns them.'),
   redact: z.array(pathsOfKinds).default([]).describe('Paths whose values are never recorded. Case is ignored.'),
   thresholds: z
     .strictObject({
@@ -79,6 +90,8 @@ export const policySchema = z.strictObject({
       interactive: words('Commands in which a person names what goes.'),
       listRewriting: words('Interactive commands that can replace a whole list by accident.'),
       declarative: words('Tools that prune what left their manifest.'),
+      manual: words('Tools that people run by hand.', LISTS_BY_DEFAULT.manual),
+      creators: words('Commands that create an object from a manifest.', LISTS_BY_DEFAULT.creators),
       wholesale: words('Commands that replace an object or template on purpose.'),
       standIns: words('Owners that stand in for an unknown writer.'),
       shared: words('Names that unrelated controllers have in common.'),
@@ -102,6 +115,8 @@ export const policySchema = z.strictObject({
 export type PolicyFile = z.input<typeof policySchema>;
 /** A policy with its defaults filled in. */
 export type PolicyData = z.output<typeof policySchema>;
+
+export type Thresholds = PolicyData['thresholds'];
 
 export function policyJsonSchema(): object {
   return { title: 'patchguard policy', ...z.toJSONSchema(policySchema, { io: 'input', target: 'draft-7' }) };

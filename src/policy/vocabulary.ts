@@ -1,3 +1,5 @@
+import type { Area } from '../write/halves.js';
+
 export const LOSS_RULES = ['spec-clobber', 'status-drop', 'metadata-clobber'] as const;
 export const BLOCKING_RULES = [...LOSS_RULES, 'timestamp-only'] as const;
 export const ADVISORY_RULES = [
@@ -25,3 +27,11 @@ export type Severity = (typeof SEVERITIES)[number];
 export function isLossRule(rule: string): boolean {
   return LOSS_RULES.some((id) => id === rule);
 }
+
+export const LOSS_RULE_OF: Readonly<Record<Area, RuleId>> = {
+  spec: 'spec-clobber',
+  status: 'status-drop',
+  metadata: 'metadata-clobber',
+};
+
+export const ALLOW_REMOVAL = 'patchguard.io/allow-removal';

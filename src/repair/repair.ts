@@ -1,66 +1,85 @@
-import { field, textField } from '../fields/json.js';
-import { putBack, restorationsOf } from '../fields/json-patch.js';
-import { isItem } from '../fields/path.js';
-import type { PatchOperation } from '../findings/finding.js';
+import { METADATA_CONTENT } from '../fields/diff.js';
+import { equal, field } from '../fields/json.js';
+import { type PatchOperation, putBack, restorationsOf, tryPatch } from '../fields/json-patch.js';
+import { lineage, pathKey } from '../fields/path.js';
+import { reassign } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
+import { judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/losses.js';
-import { judge } from '../loss/reasons.js';
-import { Scene } from '../rules/scene.js';
+import type { Mark } from '../write/marks.js';
 import { Write } from '../write/write.js';
-import { managedFieldsAfterRepair } from './ownership.js';
-import { tryPatch } from './try-patch.js';
+import { countPaths, marksLeft, setManagedFields, withMarks } from './marks.js';
 
-/** A port that was renumbered has a new key and its old name. Put back, it would make the list invalid. */
-function reusesName(losses: readonly Loss[]): boolean {
-  const lists = new Set(losses.map(({ parent }) => parent.after).filter((after) => Array.isArray(after)));
-  const names = new Map<unknown, Set<string>>(
-    [...lists].map((list) => [list, new Set(list.map((item) => textField(item, 'name')))]),
-  );
-  return losses.some(({ path, value, parent }) => {
-    const [step, name] = [path.at(-1), textField(value, 'name')];
-    return (
-      isItem(step) &&
-      !step.names.some((key) => key === 'name' || key === 'uid') &&
-      name !== '' &&
-      names.get(parent.after)?.has(name)
-    );
+/** Makes these keys of metadata what they are in the stored object. */
+function asStored({ stored, incoming }: Write, keys: readonly string[]): PatchOperation[] {
+  return keys.flatMap((key): PatchOperation[] => {
+    const [value, path] = [field(stored.metadata, key), `/metadata/${key}`];
+    if (equal(value, field(incoming.metadata, key))) return [];
+    return [value === undefined ? { op: 'remove', path } : { op: 'add', path, value }];
   });
 }
 
-/** The patch that puts losses back with their ownership, or undefined where that cannot be done exactly. */
-export function repairLosses(scene: Scene, losses: readonly Loss[]): PatchOperation[] | undefined {
-  const { write } = scene;
-  if (losses.some(({ how }) => how === 'overwritten') || reusesName(losses)) return undefined;
-  const values = putBack(write.update.after, restorationsOf(write, losses));
-  if (values.some(({ operations }) => operations.length === 0)) return undefined;
-  const patch = values.flatMap(({ operations }) => operations);
-  const managedFields = managedFieldsAfterRepair(
-    write,
-    losses.map(({ path }) => path),
-  );
-  if (managedFields.length > 0) patch.push({ op: 'add', path: '/metadata/managedFields', value: managedFields });
+/** A protected path needs no mark, and one would outlast a change of policy. */
+function marksFor(evidence: Evidence, losses: readonly Loss[]): Mark[] {
+  const { update, writer, stored } = evidence.write;
+  const { user, version } = update;
+  const earlier = stored.marks.all.filter((mark) => mark.user === user && mark.version === version);
+  const marked = new Set(earlier.flatMap(({ paths }) => paths.map(pathKey)));
+  const fresh = losses.filter(({ path, isProtected }) => !isProtected && !lineage(path).some((key) => marked.has(key)));
+  return [false, true].map((own) => ({
+    user,
+    version,
+    manager: writer.manager,
+    own,
+    paths: fresh.filter((loss) => own === (evidence.stake(loss).others.length === 0)).map(({ path }) => path),
+  }));
+}
 
-  const after = tryPatch(write.update.after, patch);
-  if (!after) return undefined;
-  // The validating hook will judge the result, and the writer should not hear of a repair and then be denied.
-  const repaired = new Write({ ...write.update, after }, write.vantage);
-  const evidence = new Evidence(new Scene(repaired, scene.policy, scene.history, scene.now));
+/**
+ * The API server works out ownership before the mutating hook, so a value that is only put back would be nobody's,
+ * and free to lose again. A repeat that leaves nothing changed must store nothing, or it wakes its writer once more.
+ */
+function bookkeeping(evidence: Evidence, losses: readonly Loss[], repaired: Write): PatchOperation[] {
+  const { stored, incoming, update } = evidence.write;
+  const added = marksFor(evidence, losses);
+  const changesNothing = repaired.changes.length === 0;
+  const empties = changesNothing && update.subresource === '' ? asStored(repaired, METADATA_CONTENT) : [];
+  if (!stored.tracked) return empties;
+  if (changesNothing && countPaths(added) === 0) return [...empties, ...asStored(repaired, ['managedFields'])];
+  const paths = losses.map(({ path }) => path);
+  const managedFields = changesNothing ? stored.managedFields : reassign(incoming.entries, stored.ownership, paths);
+  return [...empties, setManagedFields(update.after, managedFields, withMarks(marksLeft(repaired), added))];
+}
+
+/** The patch that puts losses back with their ownership and a mark, or undefined where that cannot be done exactly. */
+export function repairLosses(evidence: Evidence, losses: readonly Loss[]): PatchOperation[] | undefined {
+  const { write, policy } = evidence;
+  const patched = (patch: readonly PatchOperation[]): Write | undefined => {
+    const after = tryPatch(write.update.after, patch);
+    return after && new Write({ ...write.update, after }, write.progress);
+  };
+  if (losses.some(({ how }) => how === 'overwritten')) return undefined;
+  const values = putBack(write.update.after, restorationsOf(losses));
+  const patch = values.flatMap(({ operations }) => operations);
+  const withValues = values.every(({ operations }) => operations.length > 0) && patched(patch);
+  if (!withValues) return undefined;
+  const whole = [...patch, ...bookkeeping(evidence, losses, withValues)];
+
+  // The result will be judged again, and the writer should not hear of a repair and then be denied.
+  const repaired = patched(whole);
   const areas = new Set(losses.map(({ area }) => area));
-  const errorLeft = evidence.losses.some(
-    (loss) => areas.has(loss.area) && judge(loss, evidence).verdict.severity === 'error',
-  );
-  return errorLeft ? undefined : patch;
+  const isSound =
+    repaired &&
+    !judgeLosses(new Evidence(repaired, policy)).some(
+      ({ loss, verdict }) => areas.has(loss.area) && verdict.severity === 'error',
+    );
+  return isSound ? whole : undefined;
 }
 
 /** The patch that makes a write equal to the stored object, so that the API server stores nothing. */
-export function neutralise({ write, noOp }: Scene): PatchOperation[] | undefined {
+export function neutralise(write: Write): PatchOperation[] | undefined {
+  const { noOp, update } = write;
   if (!noOp) return undefined;
-  const keys = noOp.timesMoved ? [...noOp.empties, 'managedFields'] : noOp.empties;
-  const patch = keys.map((key): PatchOperation => {
-    const value = field(write.stored.metadata, key);
-    return value === undefined
-      ? { op: 'remove', path: `/metadata/${key}` }
-      : { op: 'add', path: `/metadata/${key}`, value };
-  });
-  return tryPatch(write.update.after, patch) && patch;
+  const patch = asStored(write, noOp.timesMoved ? [...noOp.empties, 'managedFields'] : noOp.empties);
+  return tryPatch(update.after, patch) && patch;
 }

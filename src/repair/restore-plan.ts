@@ -1,16 +1,21 @@
 import { equal, isContainer, isZero, type JsonObject, textField } from '../fields/json.js';
-import { putBack, type Restoration } from '../fields/json-patch.js';
-import { Locator } from '../fields/locate.js';
+import { type PatchOperation, putBack, type Restoration, tryPatch } from '../fields/json-patch.js';
+import { Locator } from '../fields/keyed-list.js';
+import { counterpart, entriesOf } from '../fields/managed-fields.js';
+import { Ownership } from '../fields/ownership.js';
 import { formatPath } from '../fields/path.js';
-import type { Finding, PatchOperation } from '../findings/finding.js';
+import { reassign } from '../fields/reassign.js';
+import type { Finding } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { listed } from '../text/phrases.js';
-import { tryPatch } from './try-patch.js';
+import { splitApiVersion } from '../write/update.js';
+import { Version } from '../write/write.js';
+import { setManagedFields, withMarks } from './marks.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */
 export class RestoreRefused extends Error {}
 
-type Recorded = Pick<Finding, 'paths' | 'restore' | 'withheld' | 'omittedPaths'>;
+export type Recorded = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'>;
 
 const PICK_PATHS = 'Use --path to restore only some of the paths.';
 
@@ -41,8 +46,8 @@ function refuseFor(values: readonly Restoration[], problem: string): void {
 }
 
 /** The patch that puts the values back into the object as it is now. It is empty where they are all there. */
-export function planRestore(live: JsonObject, uid: string, values: readonly Restoration[]): PatchOperation[] {
-  if (textField(live.metadata, 'uid') !== uid) {
+export function planRestore(live: JsonObject, finding: Recorded, values: readonly Restoration[]): PatchOperation[] {
+  if (textField(live.metadata, 'uid') !== finding.object.uid) {
     throw new RestoreRefused('the object was made anew since the finding, or this is another cluster: its uid differs');
   }
   const locator = new Locator();
@@ -50,7 +55,9 @@ export function planRestore(live: JsonObject, uid: string, values: readonly Rest
   // What the loss itself may have left behind is no newer value.
   const newer = wanted.filter(({ path }) => {
     const current = locator.valueAt(live, path);
-    return current !== undefined && current !== '' && !(isContainer(current) && isZero(current));
+    const mayBeLeftOver =
+      current === undefined || current === '' || isContainer(current) || finding.reason === 'protected';
+    return !(mayBeLeftOver && isZero(current));
   });
   refuseFor(newer, 'a newer value is in the way');
   const steps = putBack(live, wanted);
@@ -59,4 +66,39 @@ export function planRestore(live: JsonObject, uid: string, values: readonly Rest
   const patch = steps.flatMap(({ operations }) => operations);
   if (!tryPatch(live, patch)) throw new RestoreRefused('the patch does not apply to the object as it is now');
   return patch;
+}
+
+/** The patch that marks the values as lost by the finding's user. It is empty where the object can bear no mark. */
+export function planMark(
+  live: JsonObject,
+  { user, manager, owners, object }: Recorded,
+  values: readonly Restoration[],
+): PatchOperation[] {
+  const { tracked, marks, managedFields } = new Version(live);
+  const own = owners.every((owner) => owner === manager);
+  const mark = {
+    user,
+    manager,
+    own,
+    version: splitApiVersion(object.apiVersion).version,
+    paths: values.map(({ path }) => path),
+  };
+  return tracked ? [setManagedFields(live, managedFields, withMarks(marks.all, [mark]))] : [];
+}
+
+/** The patch that hands restored values to their old owners. Otherwise an applier could neither change nor prune them. */
+export function planOwnership(live: JsonObject, finding: Recorded, values: readonly Restoration[]): PatchOperation[] {
+  const { entries, marks } = new Version(live);
+  // An applier may have moved on to an API version in which the paths differ.
+  const former = entriesOf(finding.ownership ?? []).filter(
+    (entry) => (counterpart(entry, entries) ?? entry).apiVersion === entry.apiVersion,
+  );
+  const ownership = Ownership.of(former);
+  const changed = new Set(stillLost(live, values));
+  const paths = values
+    .filter((value) => !changed.has(value) && ownership.at(value.path).claims.length > 0)
+    .map(({ path }) => path);
+  return paths.length > 0 && entries.length > 0
+    ? [setManagedFields(live, reassign(entries, ownership, paths), marks.all)]
+    : [];
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { stringifyExact } from '../fields/exact-json.js';
 import { isObject, type JsonObject, objectField, textField } from '../fields/json.js';
+import { stringifyExact } from '../fields/json-text.js';
 import { parseJsonRecord } from '../input/parse-record.js';
 import { counted } from '../text/phrases.js';
 import { compareVersions, type Update } from '../write/update.js';

@@ -1,11 +1,12 @@
 import { field, type Json, textField } from '../fields/json.js';
-import { entriesOf } from '../fields/managed-fields.js';
+import { entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
+import type { Vantage } from '../guard/response.js';
 import { type ReadObserver, readRecords } from '../input/records.js';
 import { InputError } from '../text/input-error.js';
 import { parseInstant } from '../text/instant.js';
 import { counted } from '../text/phrases.js';
 import { readReview } from '../write/admission-review.js';
-import type { Update, Vantage } from '../write/update.js';
+import type { Update } from '../write/update.js';
 import { type AuditEntry, readAuditEntry } from './audit-entry.js';
 import { AuditPairs } from './audit-pairs.js';
 
@@ -31,7 +32,7 @@ function timeIn(record: Json, key: string): number {
 
 /** A bare review has no time of its own, but the API server has just stamped its writer's entry. */
 function stampedTime(update: Update | undefined): number | undefined {
-  const times = entriesOf(update?.after).map(({ time }) => Date.parse(time));
+  const times = entriesOf(managedFieldsOf(update?.after)).map(({ time }) => Date.parse(time));
   return times.filter(Number.isFinite).sort((a, b) => b - a)[0];
 }
 
@@ -46,7 +47,11 @@ function readRecorded(record: Json): Recorded {
   }
   const stage = textField(record, 'stage');
   if (stage !== 'mutate' && stage !== 'validate') throw new InputError('stage must be mutate or validate');
-  return { at: timeIn(record, 'at'), update: readReview(review).update, vantage: stage };
+  return {
+    at: timeIn(record, 'at'),
+    update: readReview(review).update,
+    vantage: stage === 'mutate' ? 'recorded-mutate' : stage,
+  };
 }
 
 /** Several files as one stream, earliest first, as the logs of several API servers or replicas need. */

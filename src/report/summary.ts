@@ -1,3 +1,5 @@
+import { hash } from '../fields/hash.js';
+import { writeOf } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
@@ -15,6 +17,7 @@ export interface RuleCount {
 
 export interface Counts extends Record<Severity, number> {
   readonly findings: number;
+  /** Writes, each of which may have several findings. */
   readonly wouldDeny: number;
 }
 
@@ -41,18 +44,21 @@ export interface Report extends Counts {
 interface Controller {
   readonly managers: string[];
   readonly rules: RuleCount[];
+  wouldDeny: number;
 }
 
 const MAX_CONTROLLERS = 20_000;
 const MAX_MANAGERS = 8;
 const OTHER_USERS = '(other users)';
 
-function countsOf(rules: readonly RuleCount[]): Counts {
+function countsOf(controllers: readonly Controller[]): Counts {
   const counts = { findings: 0, error: 0, warning: 0, info: 0, wouldDeny: 0 };
-  for (const { severity, count, wouldDeny } of rules) {
-    counts.findings += count;
-    counts[severity] += count;
+  for (const { rules, wouldDeny } of controllers) {
     counts.wouldDeny += wouldDeny;
+    for (const { severity, count } of rules) {
+      counts.findings += count;
+      counts[severity] += count;
+    }
   }
   return counts;
 }
@@ -73,6 +79,7 @@ export class Summary {
   private readonly paths = new Rankings<Controller>();
   private readonly hints = new Map<string, string>();
   private readonly leads = new Map<RuleCount, number>();
+  private readonly deniedWrites = new Set<number>();
   private from = Number.POSITIVE_INFINITY;
   private to = Number.NEGATIVE_INFINITY;
 
@@ -89,7 +96,10 @@ export class Summary {
     }
     counts.count++;
     this.voteForFix(counts, finding.hint);
-    if (finding.wouldDeny) counts.wouldDeny++;
+    if (finding.wouldDeny) {
+      counts.wouldDeny++;
+      this.countDeniedWrite(finding);
+    }
     this.objects.add(controller, objectLabel(finding.object), severity === 'error');
     for (const path of finding.paths) this.paths.add(controller, path, severity === 'error');
     const time = Date.parse(finding.time);
@@ -101,7 +111,7 @@ export class Summary {
     const controllers = [...this.controllers].map(([user, controller]) => ({
       user,
       managers: controller.managers.toSorted(),
-      ...countsOf(controller.rules),
+      ...countsOf([controller]),
       rules: controller.rules.toSorted(worstRuleFirst),
       objects: this.objects.worst(controller),
       paths: this.paths.worst(controller),
@@ -109,13 +119,19 @@ export class Summary {
     const iso = (time: number): string | undefined =>
       Number.isFinite(time) ? new Date(time).toISOString() : undefined;
     return {
-      ...countsOf(controllers.flatMap(({ rules }) => rules)),
+      ...countsOf([...this.controllers.values()]),
       from: iso(this.from),
       to: iso(this.to),
       ...input,
       approximate: this.objects.approximate || this.paths.approximate,
       controllers: controllers.sort(worstFirst),
     };
+  }
+
+  countDeniedWrite(finding: StoredFinding): void {
+    const write = hash(writeOf(finding));
+    if (!this.deniedWrites.has(write)) this.controller(finding.user).wouldDeny++;
+    this.deniedWrites.add(write);
   }
 
   /** Boyer and Moore's majority vote, which needs one counter. */
@@ -131,7 +147,7 @@ export class Summary {
 
   private controller(user: string): Controller {
     const name = this.controllers.has(user) || this.controllers.size < MAX_CONTROLLERS ? user : OTHER_USERS;
-    const controller = this.controllers.get(name) ?? { managers: [], rules: [] };
+    const controller = this.controllers.get(name) ?? { managers: [], rules: [], wouldDeny: 0 };
     this.controllers.set(name, controller);
     return controller;
   }
@@ -147,7 +163,7 @@ export function overview(report: Report): string[] {
     findings > 0
       ? `${counted(findings, 'finding')} from ${counted(controllers.length, 'controller')}, ${from} to ${to}.`
       : 'No findings.',
-    findings > 0 && `Enforce mode would deny ${wouldDeny || 'none'} of them.`,
+    findings > 0 && `Enforce mode would deny ${wouldDeny > 0 ? counted(wouldDeny, 'write') : 'nothing'}.`,
     duplicates > 0 && `${counted(duplicates, 'duplicate')} merged by id.`,
     unreadable > 0 && `${counted(unreadable, 'record')} could not be read.`,
     approximate && 'Counts of objects and paths are lower bounds.',

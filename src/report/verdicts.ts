@@ -1,5 +1,5 @@
-import { stringifyExact } from '../fields/exact-json.js';
-import type { Finding } from '../findings/finding.js';
+import { stringifyExact } from '../fields/json-text.js';
+import { type Finding, writeOf } from '../findings/finding.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
 import { lossDiff, objectLabel } from './loss-diff.js';
@@ -32,7 +32,7 @@ function findingText(finding: Finding): string {
 export class Verdicts {
   private readonly flags: VerdictFlags;
   private readonly counts: Record<Severity, number> = { error: 0, warning: 0, info: 0 };
-  private wouldDeny = 0;
+  private readonly deniedWrites = new Set<string>();
 
   constructor(flags: VerdictFlags) {
     this.flags = flags;
@@ -40,7 +40,7 @@ export class Verdicts {
 
   add(finding: Finding): Promise<void> {
     this.counts[finding.severity]++;
-    if (finding.wouldDeny) this.wouldDeny++;
+    if (finding.wouldDeny) this.deniedWrites.add(writeOf(finding));
     return print(this.flags.output === 'jsonl' ? stringifyExact(finding) : findingText(finding));
   }
 
@@ -49,10 +49,9 @@ export class Verdicts {
     const { error, warning, info } = this.counts;
     const { output, failOn } = this.flags;
     const found = `${counted(error, 'error')}, ${counted(warning, 'warning')}, ${info} info`;
-    const verdict =
-      this.wouldDeny > 0 ? `Enforce mode would deny ${this.wouldDeny} of these.` : 'Enforce mode would deny nothing.';
-    if (output === 'table')
-      await print(paint(`Judged ${judged}: ${found}. ${verdict}`, this.wouldDeny > 0 ? 'red' : 'green'));
+    const denied = this.deniedWrites.size;
+    const verdict = `Enforce mode would deny ${denied > 0 ? counted(denied, 'write') : 'nothing'}.`;
+    if (output === 'table') await print(paint(`Judged ${judged}: ${found}. ${verdict}`, denied > 0 ? 'red' : 'green'));
     if (failOn === 'never') return 0;
     if (error > 0 || (failOn === 'warning' && warning > 0)) return 1;
     return unjudged > 0 ? 2 : 0;

@@ -1,11 +1,9 @@
 import { conflictBurst } from './conflict-burst.js';
 import { fieldFight } from './field-fight.js';
-import { metadataClobber } from './metadata-clobber.js';
+import { metadataClobber, specClobber, statusDrop } from './loss-rules.js';
 import type { Rule } from './rule.js';
-import { specClobber } from './spec-clobber.js';
 import { staleWrite } from './stale-write.js';
 import { statusDiscarded } from './status-discarded.js';
-import { statusDrop } from './status-drop.js';
 import { statusRollback } from './status-rollback.js';
 import { timestampOnly } from './timestamp-only.js';
 import { writeLoop } from './write-loop.js';
@@ -14,7 +12,7 @@ export const ALL_RULES: readonly Rule[] = [
   specClobber,
   statusDrop,
   metadataClobber,
-  writeLoop, // ahead of timestampOnly, whose findings it sums up
+  writeLoop,
   timestampOnly,
   statusDiscarded,
   statusRollback,

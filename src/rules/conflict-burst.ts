@@ -3,11 +3,11 @@ import type { Rule } from './rule.js';
 import type { Scene } from './scene.js';
 
 /** Users, where this process saw them write; else the managers of the fields that differ. */
-function otherWriters({ write, history, now, knownManagers }: Scene): string[] {
-  const users = history.writers.since(write, '', now).filter((user) => user !== write.update.user);
+function otherWriters({ write, recall, evidence }: Scene): string[] {
+  const users = (recall.conflict?.users ?? []).filter((user) => user !== write.update.user);
   if (users.length > 0) return users;
   const owners = write.differences.flatMap(({ path }) => write.stored.ownership.at(path).entries);
-  return unique(owners.map((entry) => entry.manager)).filter((manager) => !knownManagers.includes(manager));
+  return unique(owners.map((entry) => entry.manager)).filter((manager) => !evidence.knownManagers.includes(manager));
 }
 
 /** One 409 is optimistic locking at work. Many in a row cost backoff, and point at one write site. */
@@ -15,9 +15,8 @@ export const conflictBurst: Rule = {
   id: 'conflict-burst',
   timing: 'stale',
   inspect(scene) {
-    const { write, history, now, policy } = scene;
-    if (write.update.dryRun) return [];
-    const burst = history.conflicts.count(write, now, policy.data.thresholds['conflict-burst']);
+    const { write, recall } = scene;
+    const burst = recall.conflict?.burst;
     if (!burst) return [];
     const others = otherWriters(scene);
     const target = burst.scope === 'object' ? 'this object' : `objects of kind ${clip(write.update.kind, 80)}`;

@@ -8,6 +8,7 @@ import type { Scene } from './scene.js';
 export interface Observation {
   readonly severity: Severity;
   readonly reason: string;
+  readonly doubt?: string;
   readonly paths: readonly Path[];
   readonly owners: readonly string[];
   /** Holds no values from the object. */
@@ -15,12 +16,10 @@ export interface Observation {
   readonly hint: string;
   readonly losses?: readonly Loss[];
   readonly span?: Span;
-  /** No later webhook is likely to mend this, and the API server may refuse it before the validating hook. */
-  readonly urgent?: boolean;
-  /** The API server may yet undo this by itself, so only the validating hook can say that it happened. */
-  readonly tentative?: boolean;
-  /** A `write-loop` finding speaks for this one. */
-  readonly summedUp?: boolean;
+  /** The API server may refuse the write as invalid, with no word of what it lost. */
+  readonly mayBeInvalid?: boolean;
+  /** The API server may undo this by itself. */
+  readonly mayBeUndone?: boolean;
 }
 
 export interface Rule {

@@ -45,14 +45,13 @@ function lastWriters(entries: readonly Entry[], owners: ReadonlySet<Entry>): str
   return unique((owning.length > 0 ? owning : last).map((entry) => entry.manager));
 }
 
-/** The hook never sees the copy that the writer started from, so each case is a likelihood. */
+/** No request holds the copy that the writer started from, so each case is a likelihood. */
 function likelyCase(scene: Scene, owners: ReadonlySet<Entry>): Case {
-  const { write, history, now, policy, knownManagers } = scene;
-  const copy = write.incoming.resourceVersion;
-  const sent = write.update.dryRun || !copy ? 1 : history.conflicts.timesSent(write, now);
+  const { write, recall, policy } = scene;
+  const { knownManagers } = scene.evidence;
+  const { timesSent: sent = 1, usersSince: users = [] } = recall.conflict ?? {};
   if (sent > 1) return sameCopy(sent);
 
-  const users = copy ? history.writers.since(write, copy, now) : [];
   const otherUsers = users.filter((user) => user !== write.update.user);
   if (otherUsers.length > 0) return otherWriter(otherUsers);
 

@@ -1,12 +1,18 @@
-import { isZero } from '../fields/json.js';
+import { isZero, textField } from '../fields/json.js';
 import type { Rule } from './rule.js';
 import type { Scene } from './scene.js';
 
 /** A manifest made with `kubectl get` has a status in it, and nobody who applies it expects that to be stored. */
-function sendsManifest({ writer, policy, write, appliesClientSide }: Scene): boolean {
+function sendsManifest({ evidence: { roles }, policy, write: { writer } }: Scene): boolean {
   const { declarative, interactive, wholesale } = policy.managers;
-  if (appliesClientSide || [declarative, interactive, wholesale].some((is) => is(writer.manager))) return true;
-  return writer.applies && !write.update.user.startsWith('system:');
+  if (roles.appliesClientSide || [declarative, interactive, wholesale].some((is) => is(writer.manager))) return true;
+  return writer.applies && roles.writerIsPerson;
+}
+
+/** The object was made elsewhere, as in a move or a restore from backup, and its status just came along. */
+function sendsCopy({ write: { stored, incoming } }: Scene): boolean {
+  const created = textField(incoming.metadata, 'creationTimestamp');
+  return created !== '' && created !== textField(stored.metadata, 'creationTimestamp');
 }
 
 /** Where a kind has a status subresource, a write to the main resource silently keeps the stored status. */
@@ -14,12 +20,8 @@ export const statusDiscarded: Rule = {
   id: 'status-discarded',
   timing: 'current',
   inspect(scene) {
-    const { write } = scene;
-    if (!write.early || write.update.subresource !== '') return [];
-    const paths = write.differences
-      .filter(({ path, after }) => path[0] === 'status' && !isZero(after))
-      .map(({ path }) => path);
-    if (paths.length === 0 || write.statusFate !== 'discarded' || sendsManifest(scene)) return [];
+    const paths = scene.write.discardedStatus.filter(({ after }) => !isZero(after)).map(({ path }) => path);
+    if (paths.length === 0 || sendsCopy(scene) || sendsManifest(scene)) return [];
     return [
       {
         severity: 'warning',

@@ -1,14 +1,6 @@
-import type { Change } from '../fields/diff.js';
+import { movesBackwards } from '../shape/conditions.js';
 import { unique } from '../text/phrases.js';
 import type { Rule } from './rule.js';
-import { isTime } from './times.js';
-
-function movesBackwards({ path, before, after }: Change): boolean {
-  if (path[0] !== 'status') return false;
-  const name = path.at(-1);
-  if (name === 'observedGeneration') return typeof before === 'number' && typeof after === 'number' && after < before;
-  return name === 'lastTransitionTime' && isTime(before) && isTime(after) && Date.parse(after) < Date.parse(before);
-}
 
 /** Status that goes back in time was computed from an old copy and sent with no resourceVersion to stop it. */
 export const statusRollback: Rule = {

@@ -5,7 +5,7 @@ export const timestampOnly: Rule = {
   id: 'timestamp-only',
   timing: 'current',
   inspect(scene) {
-    const { noOp, write, policy } = scene;
+    const { noOp } = scene.write;
     if (!noOp) return [];
     const empties = noOp.empties.map((key) => ['metadata', key]);
     const sendsEmpties = empties.length > 0;
@@ -18,8 +18,7 @@ export const timestampOnly: Rule = {
         owners: [],
         message: `${scene.who} changes nothing but ${change}. Such a write still raises resourceVersion and wakes every watcher.`,
         hint: 'Leave empty maps, empty lists and nulls out of what you apply, and skip the write when nothing differs.',
-        tentative: !sendsEmpties && write.vantage === 'mutate',
-        summedUp: scene.history.loops.isReported(write, scene.now, policy.data.thresholds['write-loop'].seconds),
+        mayBeUndone: !sendsEmpties,
       },
     ];
   },

@@ -1,4 +1,4 @@
-import { stringifyExact } from '../fields/exact-json.js';
+import { stringifyExact } from '../fields/json-text.js';
 import type { Finding } from '../findings/finding.js';
 import { type Decision, NOTHING_TO_SAY } from '../guard/decision.js';
 import { listed, printable } from '../text/phrases.js';

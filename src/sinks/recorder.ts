@@ -50,15 +50,16 @@ export class Recorder {
       });
   }
 
-  record({ findings, summedUp, faults }: Decision, dryRun: boolean): void {
+  record({ findings, summedUp, attempt, faults }: Decision, dryRun: boolean): void {
     for (const fault of faults) this.fault(fault);
     if (dryRun) return;
-    for (const finding of summedUp) if (this.ledger.enter(finding) !== 'echo') this.metrics.countFinding(finding);
+    for (const finding of summedUp)
+      if (this.ledger.enter(finding, attempt) !== 'echo') this.metrics.countFinding(finding);
     for (const finding of findings) {
-      const novelty = this.ledger.enter(finding);
+      const novelty = this.ledger.enter(finding, attempt);
       if (novelty === 'echo') continue;
       this.metrics.countFinding(finding);
-      if (novelty === 'new') this.writeLine(finding);
+      if (novelty !== 'repeat') this.writeLine(finding);
       // An Event about an Event would feed on itself.
       if (finding.severity !== 'info' && finding.object.kind !== 'Event') this.events?.add(finding);
     }

@@ -1,6 +1,6 @@
 import { field, isObject, type Json, type JsonObject, textField } from '../fields/json.js';
 import { InputError } from '../text/input-error.js';
-import type { Update, Versions } from './update.js';
+import type { Update } from './update.js';
 
 export const REVIEW_VERSION = 'admission.k8s.io/v1';
 
@@ -23,15 +23,7 @@ function requiredObject(holder: Json | undefined, key: string, path: string): Js
   return isObject(value) ? value : refuse(`${path} must be an object`);
 }
 
-function versionsIn(request: Json | undefined): Versions {
-  return {
-    before: requiredObject(request, 'oldObject', 'request.oldObject of an UPDATE'),
-    after: requiredObject(request, 'object', 'request.object of an UPDATE'),
-  };
-}
-
-/** `reread` parses the same review again, keeping large integers. */
-export function readReview(review: Json | undefined, reread?: () => Json | undefined): Review {
+export function readReview(review: Json | undefined): Review {
   if (!isObject(review)) refuse('it must be a JSON object');
   if (review.kind !== 'AdmissionReview') refuse('kind must be AdmissionReview');
   if (review.apiVersion !== REVIEW_VERSION) refuse(`apiVersion must be ${REVIEW_VERSION}`);
@@ -39,10 +31,10 @@ export function readReview(review: Json | undefined, reread?: () => Json | undef
   const uid = requiredText(request, 'uid', 'request.uid');
   if (requiredText(request, 'operation', 'request.operation') !== 'UPDATE') return { uid, update: undefined };
 
-  const { before, after } = versionsIn(request);
+  const before = requiredObject(request, 'oldObject', 'request.oldObject of an UPDATE');
   const update: Update = {
     before,
-    after,
+    after: requiredObject(request, 'object', 'request.object of an UPDATE'),
     group: textField(request.kind, 'group'),
     version: textField(request.kind, 'version'),
     kind: requiredText(request.kind, 'kind', 'request.kind.kind'),
@@ -53,7 +45,6 @@ export function readReview(review: Json | undefined, reread?: () => Json | undef
     user: textField(request.userInfo, 'username'),
     fieldManager: textField(request.options, 'fieldManager'),
     dryRun: request.dryRun === true,
-    reread: reread && (() => versionsIn(field(reread(), 'request'))),
   };
   return { uid, update };
 }

@@ -1,5 +1,5 @@
 import { equal, field, isObject, type Json, type JsonObject, objectField, textField, without } from '../fields/json.js';
-import { entriesOf } from '../fields/managed-fields.js';
+import { managedFieldsOf } from '../fields/managed-fields.js';
 import { InputError } from '../text/input-error.js';
 import { compareVersions, splitApiVersion, type Update } from './update.js';
 
@@ -47,7 +47,7 @@ export function updateBetween(before: JsonObject, proposed: JsonObject, details:
   const after = { ...withSecretData(proposed), metadata };
   const { group, version } = splitApiVersion(textField(before, 'apiVersion'));
   const kind = textField(before, 'kind');
-  const needsName = entriesOf(before).length > 0 && entriesOf(after).length === 0;
+  const needsName = managedFieldsOf(before).length > 0 && managedFieldsOf(after).length === 0;
   return {
     before: withSecretData(before),
     after,

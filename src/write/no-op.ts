@@ -25,7 +25,7 @@ function asReadBack(section: Json | undefined): Json | undefined {
 
 /** The half that the API server is sure to reset. Anything else has to be equal. */
 function ignoredKeys(write: Write): string[] {
-  if (!write.early) return [];
+  if (write.progress !== 'proposed') return [];
   if (write.update.subresource === 'status') return ['spec'];
   return write.update.subresource === '' && write.statusFate === 'discarded' ? ['status'] : [];
 }
@@ -36,13 +36,14 @@ function sameContent(write: Write, was: JsonObject, is: JsonObject): boolean {
   if (!equal(without(was, skipped), without(is, skipped))) return false;
   if (!METADATA_CONTENT.every((key) => equal(asReadBack(was[key]), asReadBack(is[key])))) return false;
   const ignored = ['metadata', ...ignoredKeys(write)];
-  const { before, after } = write.exactFor(write.update.after);
+  const { before, after } = write.update;
   return equal(without(before, ignored), without(after, ignored));
 }
 
 function sameOwnership({ stored, incoming }: Write): boolean {
   const untimed = (entry: JsonObject | undefined) => entry && without(entry, ['time']);
   return (
+    equal(stored.marks.source, incoming.marks.source) &&
     stored.entries.length === incoming.entries.length &&
     stored.entries.every((entry) => equal(untimed(entry.source), untimed(counterpart(entry, incoming.entries)?.source)))
   );
@@ -55,7 +56,7 @@ export function findNoOp(write: Write): NoOp | undefined {
   if (write.changes.length > 0 || !isObject(was) || !isObject(is)) return undefined;
   const empties = METADATA_CONTENT.filter((key) => !equal(field(was, key), field(is, key)));
   const timesMoved = incoming.entries.some((entry) => entry.time !== counterpart(entry, stored.entries)?.time);
-  const wasStored = write.vantage === 'stored' && incoming.resourceVersion !== stored.resourceVersion;
+  const wasStored = write.progress === 'stored' && incoming.resourceVersion !== stored.resourceVersion;
   if (empties.length === 0 && !timesMoved && !wasStored) return undefined;
   return sameOwnership(write) && sameContent(write, was, is) ? { empties, timesMoved } : undefined;
 }

@@ -1,12 +1,9 @@
 import type { JsonObject } from '../fields/json.js';
 
-export interface Versions {
+/** One UPDATE, whether it came from a webhook call, an audit log or two files. */
+export interface Update {
   readonly before: JsonObject;
   readonly after: JsonObject;
-}
-
-/** One UPDATE, whether it came from a webhook call, an audit log or two files. */
-export interface Update extends Versions {
   readonly group: string;
   readonly version: string;
   readonly kind: string;
@@ -21,18 +18,18 @@ export interface Update extends Versions {
   readonly dryRun: boolean;
   /** The API server is known to have answered 409. */
   readonly conflicted?: boolean;
-  /** Reads the two objects again without rounding large integers. */
-  readonly reread?: () => Versions;
 }
 
 /**
- * Where the write is seen from.
- * - `mutate`: before the API server checks the resourceVersion and resets the ignored half; `validate` follows.
- * - `validate`: after that, when nothing can be patched any more.
- * - `sole`: as `mutate`, but no other look follows: two manifests, or a review whose hook is unknown.
- * - `stored`: two successive stored versions, from an audit log.
+ * How far the API server has got with the new object.
+ * - `proposed`: it has yet to check the resourceVersion, reset the half that it ignores, and validate.
+ * - `accepted`: it has done all that.
+ * - `stored`: the object is a later stored version, from an audit log.
  */
-export type Vantage = 'mutate' | 'validate' | 'sole' | 'stored';
+export type Progress = 'proposed' | 'accepted' | 'stored';
+
+/** The user of `check`, unless one is named. It stands for a controller. */
+export const UNNAMED_USER = 'the writer';
 
 export function splitApiVersion(apiVersion: string): { group: string; version: string } {
   const slash = apiVersion.indexOf('/');

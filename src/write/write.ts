@@ -1,33 +1,42 @@
 import { type Change, diff } from '../fields/diff.js';
-import { mayBeRounded } from '../fields/exact-json.js';
 import { field, type Json, textField } from '../fields/json.js';
-import { type Entry, entriesOf } from '../fields/managed-fields.js';
+import { type Entry, entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
+import { Shape } from '../shape/shape.js';
 import { type Area, areaOf, type StatusFate, statusFate } from './halves.js';
-import { compareVersions, type Update, type Vantage, type Versions } from './update.js';
+import { Marks } from './marks.js';
+import { findNoOp, type NoOp } from './no-op.js';
+import { compareVersions, type Progress, type Update } from './update.js';
+import { identifyWriter, type Writer } from './writer.js';
 
 /** One version of the object, with its managedFields read on demand. */
 export class Version {
   readonly metadata: Json | undefined;
   readonly resourceVersion: string;
-  private readonly object: Json;
+  readonly managedFields: Json[];
   private knownEntries?: Entry[];
   private knownOwnership?: Ownership;
+  private knownMarks?: Marks;
 
   constructor(object: Json) {
-    this.object = object;
+    this.managedFields = managedFieldsOf(object);
     this.metadata = field(object, 'metadata');
     this.resourceVersion = textField(this.metadata, 'resourceVersion');
   }
 
   get entries(): Entry[] {
-    this.knownEntries ??= entriesOf(this.object);
+    this.knownEntries ??= entriesOf(this.managedFields);
     return this.knownEntries;
   }
 
   get ownership(): Ownership {
     this.knownOwnership ??= Ownership.of(this.entries);
     return this.knownOwnership;
+  }
+
+  get marks(): Marks {
+    this.knownMarks ??= Marks.of(this.managedFields);
+    return this.knownMarks;
   }
 
   get tracked(): boolean {
@@ -42,30 +51,29 @@ export class Version {
 /** One UPDATE, understood: whether it can land, which half of it counts, and what it changes. */
 export class Write {
   readonly update: Update;
-  readonly vantage: Vantage;
+  readonly progress: Progress;
   readonly stored: Version;
   readonly incoming: Version;
+  readonly shape: Shape;
   readonly uid: string;
   /** `stale` will get a 409. `ahead` met a lagging cache, and the API server will call again. */
   readonly timing: 'current' | 'stale' | 'ahead';
   private knownDifferences?: Change[];
   private knownChanges?: Change[];
   private knownFate?: StatusFate;
+  private knownWriter?: Writer;
+  private knownNoOp?: NoOp | null;
 
-  constructor(update: Update, vantage: Vantage) {
+  constructor(update: Update, progress: Progress) {
     this.update = update;
-    this.vantage = vantage;
+    this.progress = progress;
     this.stored = new Version(update.before);
     this.incoming = new Version(update.after);
+    this.shape = new Shape(update.group, [this.stored, this.incoming]);
     this.uid = textField(this.stored.metadata, 'uid');
     const order = compareVersions(this.incoming.resourceVersion, this.stored.resourceVersion);
     if (update.conflicted || order < 0) this.timing = 'stale';
-    else this.timing = order > 0 && vantage !== 'stored' ? 'ahead' : 'current';
-  }
-
-  /** Seen before the API server has reset the half that it ignores. */
-  get early(): boolean {
-    return this.vantage === 'mutate' || this.vantage === 'sole';
+    else this.timing = order > 0 && progress !== 'stored' ? 'ahead' : 'current';
   }
 
   /** Tells this object from all others, one made anew under the same name included. */
@@ -85,25 +93,34 @@ export class Write {
 
   /** All that differs between the two objects, whether or not it will be stored. */
   get differences(): Change[] {
-    this.knownDifferences ??= diff(
-      this.update.before,
-      this.update.after,
-      (list) => this.stored.ownership.at(list).keyNames ?? this.incoming.ownership.at(list).keyNames,
-    );
+    this.knownDifferences ??= diff(this.update.before, this.update.after, this.shape);
     return this.knownDifferences;
   }
 
-  /** The differences that will surely be stored. Where that is in doubt early on, the validating hook decides. */
+  /** The differences that will surely be stored. One that is in doubt waits until the write is accepted. */
   get changes(): Change[] {
-    this.knownChanges ??= this.early
-      ? this.differences.filter(({ path }) => this.reaches(areaOf(path)))
-      : this.differences;
+    this.knownChanges ??=
+      this.progress === 'proposed'
+        ? this.differences.filter(({ path }) => this.reaches(areaOf(path)))
+        : this.differences;
     return this.knownChanges;
   }
 
-  /** The two objects, parsed again if `value`, a part of either, may hold a rounded integer. */
-  exactFor(value: Json): Versions {
-    return this.update.reread && mayBeRounded(value) ? this.update.reread() : this.update;
+  /** The differences in a status that the API server is about to throw away. */
+  get discardedStatus(): Change[] {
+    if (this.progress !== 'proposed' || this.update.subresource !== '') return [];
+    const changes = this.differences.filter(({ path }) => path[0] === 'status');
+    return changes.length > 0 && this.statusFate === 'discarded' ? changes : [];
+  }
+
+  get writer(): Writer {
+    this.knownWriter ??= identifyWriter(this);
+    return this.knownWriter;
+  }
+
+  get noOp(): NoOp | undefined {
+    if (this.knownNoOp === undefined) this.knownNoOp = findNoOp(this) ?? null;
+    return this.knownNoOp ?? undefined;
   }
 
   private reaches(area: Area): boolean {

@@ -1,4 +1,3 @@
-import type { Change } from '../fields/diff.js';
 import { equal } from '../fields/json.js';
 import { counterpart, type Entry } from '../fields/managed-fields.js';
 import type { Write } from './write.js';
@@ -26,9 +25,14 @@ function likeliest(candidates: readonly Entry[], tests: ((entry: Entry) => boole
 }
 
 /** The request names a manager only if the client set one. Otherwise it is whoever owns what this write set. */
-export function identifyWriter(write: Write, sets: readonly Change[]): Writer {
+export function identifyWriter(write: Write): Writer {
   const { stored, incoming, update } = write;
-  const setters = new Set(sets.flatMap(({ path }) => incoming.ownership.at(path).entries));
+  const hasChanged = (entry: Entry): boolean => !equal(entry.source, counterpart(entry, stored.entries)?.source);
+  const setters = new Set<Entry>();
+  for (const { path, after, reordered } of write.changes) {
+    if (after === undefined || reordered) continue;
+    for (const { entry } of incoming.ownership.at(path).claims) setters.add(entry);
+  }
   const candidates = update.fieldManager
     ? [...incoming.entries, ...stored.entries].filter((entry) => entry.manager === update.fieldManager)
     : [...setters];
@@ -36,7 +40,7 @@ export function identifyWriter(write: Write, sets: readonly Change[]): Writer {
   const entry =
     likeliest(candidates, [
       ({ subresource }) => subresource === update.subresource,
-      (candidate) => !equal(candidate.source, counterpart(candidate, stored.entries)?.source),
+      hasChanged,
       (candidate) => setters.has(candidate),
     ]) ?? (update.fieldManager ? undefined : stampedEntry(write));
   return { manager: update.fieldManager || (entry?.manager ?? ''), applies: entry?.operation === 'Apply' };

@@ -9,7 +9,7 @@ export interface Lane {
   readonly times: number[];
   /** Runs that a finding sums up, such as loops and bursts. */
   runs?: { readonly from: number; readonly to: number; readonly count: number }[];
-  cards?: { readonly time: number; readonly card: Html }[];
+  cards?: { readonly time: number; card: Html }[];
 }
 
 // Each lane gets its first few cards, so that a noisy controller cannot crowd the others off the page.
@@ -22,6 +22,7 @@ const MAX_RUNS = 500;
 export class PageDetails {
   readonly lanes = new Map<RuleCount, Lane>();
   private readonly further = { ...FURTHER_CARDS };
+  private readonly listed = new Map<string, { card: Html }>();
   private room = MAX_CARD_CHARACTERS;
 
   add(finding: StoredFinding, line: RuleCount): void {
@@ -37,6 +38,13 @@ export class PageDetails {
     const card = findingCard(finding);
     this.room -= card.text.length;
     lane.cards ??= [];
-    lane.cards.push({ time, card });
+    const entry = { time, card };
+    lane.cards.push(entry);
+    this.listed.set(finding.id, entry);
+  }
+
+  amend(finding: StoredFinding): void {
+    const entry = this.listed.get(finding.id);
+    if (entry) entry.card = findingCard(finding);
   }
 }

@@ -1,5 +1,5 @@
-import { stringifyExact } from '../fields/exact-json.js';
-import { isContainer, type Json } from '../fields/json.js';
+import { isContainer, type Json } from './json.js';
+import { stringifyExact } from './json-text.js';
 
 /**
  * A 52-bit fingerprint: two FNV-1a lanes with different multipliers. A write takes dozens of these, so a call into

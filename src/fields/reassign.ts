@@ -1,9 +1,8 @@
-import { isLeaf } from '../fields/fields-v1.js';
-import { isObject, type Json, type JsonObject, without } from '../fields/json.js';
-import { counterpart } from '../fields/managed-fields.js';
-import type { Claim, Ownership } from '../fields/ownership.js';
-import type { Path } from '../fields/path.js';
-import type { Write } from '../write/write.js';
+import { isLeaf } from './fields-v1.js';
+import { isObject, type Json, type JsonObject, without } from './json.js';
+import { counterpart, type Entry } from './managed-fields.js';
+import { type Claim, Ownership } from './ownership.js';
+import type { Path } from './path.js';
 
 /** The path itself, or the atomic map or list around it, which can only be owned whole. */
 function ownedPart(ownership: Ownership, path: Path): Path {
@@ -61,22 +60,20 @@ class FieldSet {
   }
 }
 
-/**
- * The incoming managedFields, with the restored paths given back to their old owners. The API server works out
- * ownership before the mutating hook, so a value that is only put back would be nobody's, and free to lose again.
- */
-export function managedFieldsAfterRepair({ stored, incoming }: Write, restored: readonly Path[]): JsonObject[] {
-  const sets = new Map(incoming.entries.map((entry) => [entry, new FieldSet(entry.fields)]));
+/** The `current` entries as managedFields, with each of `paths` owned as it is in `former`. */
+export function reassign(current: readonly Entry[], former: Ownership, paths: readonly Path[]): JsonObject[] {
+  const sets = new Map(current.map((entry) => [entry, new FieldSet(entry.fields)]));
   const setOf = ({ entry }: Claim): FieldSet => {
-    const current = counterpart(entry, incoming.entries) ?? entry;
-    const set = sets.get(current) ?? new FieldSet({});
-    sets.set(current, set);
+    const heir = counterpart(entry, current) ?? entry;
+    const set = sets.get(heir) ?? new FieldSet({});
+    sets.set(heir, set);
     return set;
   };
-  const parts = restored.map((path) => ownedPart(stored.ownership, path));
-  const taken = parts.map((path) => incoming.ownership.at(path)).filter((place) => !place.insideAtomic);
+  const ownership = Ownership.of(current);
+  const parts = paths.map((path) => ownedPart(former, path));
+  const taken = parts.map((path) => ownership.at(path)).filter((place) => !place.insideAtomic);
   for (const claim of taken.flatMap((place) => place.claims)) setOf(claim).release(claim);
-  for (const claim of parts.flatMap((path) => stored.ownership.at(path).claims)) setOf(claim).grant(claim);
+  for (const claim of parts.flatMap((path) => former.at(path).claims)) setOf(claim).grant(claim);
   return [...sets].flatMap(([entry, set]) => {
     const fieldsV1 = set.finished();
     return fieldsV1 ? [{ ...entry.source, fieldsV1 }] : [];
