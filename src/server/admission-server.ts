@@ -1,4 +1,5 @@
 import type { Server } from 'node:https';
+import type { Socket } from 'node:net';
 import type { SecureContextOptions } from 'node:tls';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { NOTHING_TO_SAY } from '../guard/decision.js';
@@ -25,6 +26,15 @@ export interface AdmissionParts {
 }
 
 const overloaded = (): RefusedRequest => new RefusedRequest('overloaded', 'patchguard is overloaded');
+
+/**
+ * Node pauses its HTTP parser when a request starts before the socket has reported the last answer as drained. TLS
+ * then feeds that parser the records which it has already read, and the connection is reset (HPE_PAUSED). The report
+ * can come after the client has the whole answer, so the next request is left in the kernel until then.
+ */
+function readOnceDrained(socket: Socket): void {
+  if (socket.writableNeedDrain && !socket.isPaused()) socket.pause().once('drain', () => socket.resume());
+}
 
 /** `/mutate` and `/validate`, over TLS. */
 export class AdmissionServer {
@@ -86,6 +96,7 @@ export class AdmissionServer {
       const dryRun = update?.dryRun ?? false;
       if (this.draining) reply.header('connection', 'close');
       reply.type('application/json; charset=utf-8').send(answer(uid, decision, dryRun));
+      readOnceDrained(request.socket);
       metrics.timeReview(stage, (performance.now() - request.arrivedAt) / 1000);
       if (decision !== NOTHING_TO_SAY) recorder.record(decision, dryRun);
     } catch (error) {
