@@ -1,20 +1,24 @@
-import type { FastifyInstance } from 'fastify';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import type { EventsApi } from '../cluster/events-api.js';
 import { Guard } from '../guard/guard.js';
 import { loadPolicy } from '../input/policy-file.js';
 import { loadAndWatch } from '../input/watch.js';
 import { Policy } from '../policy/policy.js';
-import { AdmissionServer } from '../server/admission-server.js';
-import { probeServer } from '../server/probe-server.js';
-import { nextSignal, shutDown } from '../server/shutdown.js';
-import { createLog } from '../sinks/log.js';
+import { WebhookServer } from '../server/webhook-server.js';
+import { createLog, throttled } from '../sinks/log.js';
 import { Metrics } from '../sinks/metrics.js';
 import { Output } from '../sinks/output.js';
 import { Recorder } from '../sinks/recorder.js';
 import { InputError, messageOf } from '../text/input-error.js';
+import { CertificateSupply, type SupplyListener } from '../tls/certificate-supply.js';
+import type { CertificateStore } from '../tls/secret-keeper.js';
 import type { ServeFlags } from './flags.js';
-import { CertificateSupply } from './serve-certificates.js';
-import { connect } from './serve-cluster.js';
+
+const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+/** With the chart's delay of 10 s and the server's last answers, this fits in a Pod's 30 s of grace. */
+const FLUSH_MS = 5000;
 
 /** A wrong policy stops start-up. Later it is reported, and the last good one stays. */
 async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger): Promise<Guard> {
@@ -32,39 +36,61 @@ async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger
   return guard;
 }
 
-function listen(app: Pick<FastifyInstance, 'listen'>, host: string, port: number, flag: string): Promise<string> {
-  return app.listen({ host, port }).catch((error: unknown) => {
-    throw new InputError(`cannot listen (${messageOf(error)}); choose another --host or ${flag}`);
-  });
+/** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
+async function connect(flags: ServeFlags): Promise<{ eventsApi?: EventsApi; store?: CertificateStore }> {
+  const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
+  const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
+  if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
+  if (!kubeconfig && !inPod) {
+    if (certSecret) throw new InputError('--cert-secret needs a cluster: run in a Pod, or pass --kubeconfig');
+    return {};
+  }
+  // The client costs about 70 MiB and a second to load.
+  const { clientConfiguration, loadKubeConfig } = await import('../cluster/connection.js');
+  const { eventsApi } = await import('../cluster/events-api.js');
+  const { certificateStore } = await import('../cluster/certificate-store.js');
+  const configuration = clientConfiguration(loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'pod'));
+  const names = certSecret &&
+    service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
+  return { eventsApi: eventsApi(configuration), store: names ? certificateStore(configuration, names) : undefined };
+}
+
+function certificateReports(metrics: Metrics, log: Logger): SupplyListener {
+  const complain = throttled(log);
+  return {
+    loaded(expires) {
+      metrics.certificateExpiry.set(expires / 1000);
+      log.info({ expires: new Date(expires) }, 'certificate loaded');
+    },
+    failed(error, hasLastGood) {
+      metrics.reloadFailures.inc({ what: 'certificate' });
+      const message = hasLastGood ? 'the last good certificate stays in use' : 'no certificate yet';
+      complain(message, { cause: messageOf(error) });
+    },
+  };
 }
 
 export async function serve(flags: ServeFlags): Promise<never> {
-  const stopped = nextSignal();
+  const stopped = new Promise<NodeJS.Signals>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const stderr = new Output(process.stderr);
   const log = createLog(stderr);
   const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
   const { eventsApi, store } = await connect(flags);
   const recorder = new Recorder({ log, metrics, auditLog: flags.auditLog, eventsApi });
-  const server = new AdmissionServer({ guard, recorder, metrics, requireClientCertificate: Boolean(flags.clientCa) });
-  const certificates = new CertificateSupply(server, flags, metrics, log);
-
-  const probes = probeServer(metrics, () => {
-    if (server.draining) return 'shutting down';
-    return server.app.server.listening && certificates.isValid ? undefined : 'no valid certificate';
+  const server = new WebhookServer({
+    guard,
+    recorder,
+    metrics,
+    certificates: new CertificateSupply({ ...flags, store }, certificateReports(metrics, log)),
+    requireClientCertificate: Boolean(flags.clientCa),
   });
-  const start = async (): Promise<NodeJS.Signals> => {
-    const metricsUrl = await listen(probes, flags.host, flags.metricsPort, '--metrics-port');
-    await certificates.start(store);
-    const url = await listen(server.app, flags.host, flags.port, '--port');
-    log.info({ url, metricsUrl, events: eventsApi !== undefined }, 'ready');
-    return stopped;
-  };
 
-  const signal = await Promise.race([stopped, start()]);
+  // A signal must also end a start that still waits for its certificate.
+  const started = server.start(flags).then((urls) => log.info({ ...urls, events: eventsApi !== undefined }, 'ready'));
+  const signal = await Promise.race([stopped, started.then(() => stopped)]);
   log.info({ signal }, 'shutting down');
-  await shutDown(server, signal === 'SIGTERM' ? flags.shutdownDelay : 0, () =>
-    recorder.close().then(() => stderr.flush()),
-  );
+  await server.close(signal === 'SIGTERM' ? flags.shutdownDelay : 0);
+  await Promise.race([recorder.close().then(() => stderr.flush()), sleep(FLUSH_MS)]);
   process.exit(0);
 }

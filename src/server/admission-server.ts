@@ -8,8 +8,7 @@ import type { Metrics } from '../sinks/metrics.js';
 import type { Recorder } from '../sinks/recorder.js';
 import { answer } from './answer.js';
 import { readBody } from './body.js';
-import { KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
-import { Intake, isOverdue } from './overload.js';
+import { Intake, isOverdue, KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 import { asRefusal, RefusedRequest } from './refusal.js';
 
 declare module 'fastify' {
