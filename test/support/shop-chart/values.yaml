@@ -1,0 +1,3 @@
+version: one
+# Turned off, it takes fields, subtrees, list items, keys and labels out of every object.
+extras: true
