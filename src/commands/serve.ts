@@ -9,6 +9,7 @@ import { Policy } from '../policy/policy.js';
 import { WebhookServer } from '../server/webhook-server.js';
 import { createLog, throttled } from '../sinks/log.js';
 import { Metrics } from '../sinks/metrics.js';
+import { openSinks } from '../sinks/open-sinks.js';
 import { Output } from '../sinks/output.js';
 import { Recorder } from '../sinks/recorder.js';
 import { InputError, messageOf } from '../text/input-error.js';
@@ -77,7 +78,12 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
   const { eventsApi, store } = await connect(flags);
-  const recorder = new Recorder({ log, metrics, auditLog: flags.auditLog, eventsApi });
+  const complain = throttled(log);
+  const recorder = new Recorder(
+    openSinks({ auditLog: flags.auditLog, eventsApi }, metrics, complain),
+    metrics,
+    complain,
+  );
   const server = new WebhookServer({
     guard,
     recorder,

@@ -5,6 +5,7 @@ import { statusOf } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
 import type { Finding } from '../findings/finding.js';
 import type { EventDrop } from './metrics.js';
+import type { Sink } from './recorder.js';
 
 /** Repeats of one finding, which share one Event. */
 interface Series {
@@ -40,7 +41,7 @@ function dropReason(error: unknown): EventDrop {
 }
 
 /** Sends findings as Events in the background, one at a time. It drops and counts what it cannot send. */
-export class EventQueue {
+export class EventQueue implements Sink {
   private readonly api: EventsApi;
   private readonly observer: EventObserver;
   private readonly series = new LRUCache<string, Series>({ max: 2000, ttl: SERIES_MS, updateAgeOnGet: true });
@@ -57,6 +58,8 @@ export class EventQueue {
 
   add(finding: Finding): void {
     const { object, rule, severity, action, user, paths } = finding;
+    // An Event about an Event would feed on itself.
+    if (severity === 'info' || object.kind === 'Event') return;
     const key = [object.uid, rule, severity, action, user, paths[0], paths.length].join('\n');
     const known = this.series.get(key);
     if (this.queue.size >= MAX_QUEUED && !(known && this.queue.has(known))) {
@@ -121,7 +124,7 @@ export class EventQueue {
 function newSeries(finding: Finding): Series {
   return {
     name: `patchguard-${randomUUID()}`,
-    finding: { ...finding, restore: undefined, paths: [] },
+    finding: { ...finding, restore: undefined, ownership: undefined, paths: [] },
     count: 0,
     settled: 0,
     created: false,

@@ -1,22 +1,18 @@
-import { type DestinationStream, pino } from 'pino';
-import { FINDING_SCHEMA, type Finding } from '../findings/finding.js';
+import { stringifyExact } from '../fields/json-text.js';
+import { printable } from '../text/phrases.js';
+import type { Sink } from './recorder.js';
 
-/** Writes each finding as one JSON line to all of `outputs`. */
-export function findingsLog(outputs: readonly DestinationStream[]): (finding: Finding) => void {
-  const logger = pino(
-    {
-      base: null,
-      timestamp: false,
-      formatters: { level: () => ({ schema: FINDING_SCHEMA }) },
-      // A value that holds a bigint takes pino's fallback serialiser, which would otherwise cut it short.
-      depthLimit: Number.MAX_SAFE_INTEGER,
-      edgeLimit: Number.MAX_SAFE_INTEGER,
+interface LineOutput {
+  write(line: string): void;
+  flush(): Promise<void>;
+}
+
+/** Writes each finding once, as one JSON line. JSON's own quoting leaves C1 controls and direction marks raw. */
+export function findingsLog(output: LineOutput): Sink {
+  return {
+    add(finding, isRepeat) {
+      if (!isRepeat) output.write(`${printable(stringifyExact(finding))}\n`);
     },
-    {
-      write(line) {
-        for (const output of outputs) output.write(line);
-      },
-    },
-  );
-  return ({ schema: _written, ...finding }) => logger.info(finding);
+    flush: () => output.flush(),
+  };
 }

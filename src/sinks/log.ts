@@ -8,8 +8,10 @@ export function createLog(output: DestinationStream): Logger {
   );
 }
 
+export type Complain = (message: string, details: object) => void;
+
 /** Logs a problem at most once a minute, so that one which recurs with every write cannot flood the log. */
-export function throttled(log: Logger): (message: string, details: object) => void {
+export function throttled(log: Logger): Complain {
   const lastLogged = new Map<string, number>();
   return (message, details) => {
     if (Date.now() - (lastLogged.get(message) ?? 0) < 60_000) return;

@@ -1,67 +1,37 @@
-import type { Logger } from 'pino';
-import { explainApiError } from '../cluster/api-error.js';
-import type { EventsApi } from '../cluster/events-api.js';
 import type { Finding } from '../findings/finding.js';
 import { Ledger } from '../findings/ledger.js';
 import type { Decision, Fault } from '../guard/decision.js';
-import { AuditFile } from './audit-file.js';
-import { EventQueue } from './event-queue.js';
-import { findingsLog } from './findings-log.js';
-import { throttled } from './log.js';
+import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
-import { Output } from './output.js';
 
-export interface RecorderParts {
-  readonly log: Logger;
-  readonly metrics: Metrics;
-  readonly auditLog?: string;
-  readonly eventsApi?: EventsApi;
+/** A place that findings go to. It only queues: no request waits for it. */
+export interface Sink {
+  /** `isRepeat`: the writer tried again, and this very finding was added before. */
+  add(finding: Finding, isRepeat: boolean): void;
+  flush(): Promise<void>;
 }
 
-/** Hands findings to the log, the Events and the metrics. It only queues: no request waits for any of them. */
+/** Counts each write's findings once, and hands them to the sinks. */
 export class Recorder {
+  private readonly sinks: readonly Sink[];
   private readonly metrics: Metrics;
+  private readonly complain: Complain;
   private readonly ledger = new Ledger();
-  private readonly complain: (message: string, details: object) => void;
-  private readonly stdout: Output;
-  private readonly file: AuditFile | undefined;
-  private readonly events: EventQueue | undefined;
-  private readonly writeLine: (finding: Finding) => void;
 
-  constructor({ log, metrics, auditLog, eventsApi }: RecorderParts) {
+  constructor(sinks: readonly Sink[], metrics: Metrics, complain: Complain) {
+    this.sinks = sinks;
     this.metrics = metrics;
-    this.complain = throttled(log);
-    this.stdout = new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' }));
-    this.file = auditLog
-      ? new AuditFile(auditLog, (lines, cause) => {
-          metrics.droppedFindings.inc({ output: 'file' }, lines);
-          this.complain('findings did not reach the audit log', { cause });
-        })
-      : undefined;
-    this.writeLine = findingsLog(this.file ? [this.stdout, this.file] : [this.stdout]);
-    this.events =
-      eventsApi &&
-      new EventQueue(eventsApi, {
-        sent: () => metrics.sentEvents.inc(),
-        dropped: (reason, count, error) => {
-          metrics.droppedEvents.inc({ reason }, count);
-          this.complain(`Events were dropped: ${reason}`, error ? { cause: explainApiError(error) } : {});
-        },
-      });
+    this.complain = complain;
   }
 
   record({ findings, summedUp, attempt, faults }: Decision, dryRun: boolean): void {
     for (const fault of faults) this.fault(fault);
     if (dryRun) return;
-    for (const finding of summedUp)
-      if (this.ledger.enter(finding, attempt) !== 'echo') this.metrics.countFinding(finding);
-    for (const finding of findings) {
+    for (const finding of [...summedUp, ...findings]) {
       const novelty = this.ledger.enter(finding, attempt);
       if (novelty === 'echo') continue;
       this.metrics.countFinding(finding);
-      if (novelty !== 'repeat') this.writeLine(finding);
-      // An Event about an Event would feed on itself.
-      if (finding.severity !== 'info' && finding.object.kind !== 'Event') this.events?.add(finding);
+      if (!summedUp.includes(finding)) for (const sink of this.sinks) sink.add(finding, novelty === 'repeat');
     }
   }
 
@@ -72,6 +42,6 @@ export class Recorder {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.stdout.flush(), this.file?.flush(), this.events?.flush()]);
+    await Promise.all(this.sinks.map((sink) => sink.flush()));
   }
 }

@@ -1,0 +1,38 @@
+import { explainApiError } from '../cluster/api-error.js';
+import type { EventsApi } from '../cluster/events-api.js';
+import { AuditFile } from './audit-file.js';
+import { EventQueue } from './event-queue.js';
+import { findingsLog } from './findings-log.js';
+import type { Complain } from './log.js';
+import type { Metrics } from './metrics.js';
+import { Output } from './output.js';
+import type { Sink } from './recorder.js';
+
+export interface Destinations {
+  readonly auditLog?: string;
+  readonly eventsApi?: EventsApi;
+}
+
+/** A sink for standard output and for each destination. What one drops is counted. */
+export function openSinks({ auditLog, eventsApi }: Destinations, metrics: Metrics, complain: Complain): Sink[] {
+  const sinks = [findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))];
+  if (auditLog) {
+    const file = new AuditFile(auditLog, (lines, cause) => {
+      metrics.droppedFindings.inc({ output: 'file' }, lines);
+      complain('findings did not reach the audit log', { cause });
+    });
+    sinks.push(findingsLog(file));
+  }
+  if (eventsApi) {
+    sinks.push(
+      new EventQueue(eventsApi, {
+        sent: () => metrics.sentEvents.inc(),
+        dropped(reason, count, error) {
+          metrics.droppedEvents.inc({ reason }, count);
+          complain(`Events were dropped: ${reason}`, error ? { cause: explainApiError(error) } : {});
+        },
+      }),
+    );
+  }
+  return sinks;
+}
