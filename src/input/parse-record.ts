@@ -1,4 +1,4 @@
-import { LineCounter, parseDocument, type Tags } from 'yaml';
+import { LineCounter, parseDocument, type ScalarTag, type Tags } from 'yaml';
 import type { Json } from '../fields/json.js';
 import { MAX_DEPTH, narrowInteger, parseJson, stringifyExact } from '../fields/json-text.js';
 import { jsonProblem, pastedSpaceHint } from '../text/input-error.js';
@@ -16,12 +16,25 @@ export function parseJsonRecord(text: string): Parsed {
   }
 }
 
-/** Kubernetes reads YAML 1.1, but with JSON's types alone: a bare timestamp stays a string. */
+const OCTAL: ScalarTag = {
+  tag: 'tag:yaml.org,2002:int',
+  default: true,
+  test: /^[-+]?0o[0-7_]+$/,
+  resolve: (text) => Number.parseInt(text.replace(/0o|_/g, ''), 8),
+};
+
+/**
+ * Scalars as kubectl reads them: YAML 1.1 with JSON's types alone, so a bare timestamp stays a string. A float
+ * starts with a digit, so `.` and `e123456` are text.
+ */
 function jsonTags(tags: Tags): Tags {
-  return tags.filter(
-    (tag) =>
-      typeof tag !== 'string' && /:(map|seq|str|null|bool|int|float|merge)$/.test(tag.tag) && tag.format !== 'TIME',
-  );
+  const kept = tags.flatMap((tag) => {
+    if (typeof tag === 'string' || !/:(map|seq|str|null|bool|int|float|merge)$/.test(tag.tag) || tag.format === 'TIME')
+      return [];
+    const isFloat = tag.tag.endsWith(':float') && tag.test;
+    return isFloat ? { ...tag, test: new RegExp(`^(?=[-+]?\\.?\\d)${tag.test?.source.slice(1)}`) } : tag;
+  });
+  return [...(kept as Tags), OCTAL];
 }
 
 export function parseYamlRecord(text: string): Parsed {

@@ -29,7 +29,7 @@ test('prints the verdict and a diff of what is lost, and exits 1', async () => {
   const { code, stdout } = await patchguard(['check', oldFile, '-'], { input: readFileSync(newFile) });
   expect(code).toBe(1);
   expect(stdout).toContain('  - spec.identityRef:\n  -   cloudName: lab\n  -   name: cloud-credentials\n');
-  expect(stdout).toMatch(/Judged 1 object: 1 error, 0 warnings, 0 info. Enforce mode would deny 1 of these.\n$/);
+  expect(stdout).toMatch(/Judged 1 object: 1 error, 0 warnings, 0 info. Enforce mode would deny 1 write.\n$/);
 });
 
 test('exits by --fail-on', async () => {
@@ -153,3 +153,10 @@ test.each([[['check', oldFile]], [['check', '-', '-']], [['check', oldFile, newF
     expect((await patchguard(args)).code).toBe(2);
   },
 );
+
+test('scalars are read as kubectl reads them', async () => {
+  const manifest = (spec) => `{ apiVersion: v1, kind: Thing, metadata: { name: a }, spec: { keep: 1, ${spec} } }`;
+  const old = scratchFile('old.yaml', manifest('gone: { a: e123456, b: ., c: 0o17, d: 1e3, e: .5, f: e1 }'));
+  const { stdout } = await patchguard(['check', old, scratchFile('new.yaml', manifest('')), '--output', 'jsonl']);
+  expect(JSON.parse(stdout).restore[0].value).toEqual({ a: 'e123456', b: '.', c: 15, d: 1000, e: 0.5, f: 'e1' });
+});

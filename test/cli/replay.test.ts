@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { clobber, reviewOf, stored, timeAt, withVersion } from '../support/objects.js';
+import { clobber, reviewOf, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
 import { jsonLines, patchguard, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
 
@@ -93,4 +93,30 @@ test.each([
   ['plain\nwords\n', /calls:1: it is neither JSON nor YAML/],
 ])('says what wrong file %# seems to be', async (content, message) => {
   expect(await replay([content])).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('enforce mode denies what a recording shows as repaired, and counts a write that breaks two rules once', async () => {
+  const before = stored({
+    metadata: { labels: { a: '1', b: '2' } },
+    spec: { size: 1, zone: 'a', network: { id: 'n' } },
+  });
+  const resize = ({ spec }) => Object.assign(spec, { size: 2 });
+  const sent = writeOf(
+    before,
+    (object) => resize(object) && delete object.spec.network && delete object.metadata.labels,
+  );
+  const input = [
+    ['mutate', sent],
+    ['validate', writeOf(before, resize)],
+  ]
+    .map(([stage, review]) => JSON.stringify({ stage, review, at: '2026-01-01T10:00:00Z' }))
+    .join('\n');
+  expect((await patchguard(['replay', '-', '--mode', 'enforce'], { input })).stdout).toContain(
+    '2 errors, 0 warnings, 0 info. Enforce mode would deny 1 write.',
+  );
+  const { stdout } = await patchguard(['replay', '-', '--output', 'jsonl'], { input });
+  expect(JSON.parse((await patchguard(['report', '-', '--output', 'json'], { input: stdout })).stdout)).toMatchObject({
+    findings: 2,
+    wouldDeny: 1,
+  });
 });

@@ -180,22 +180,19 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     await service
       .controller('balancer')
       .merge({ status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } } }, '/status');
-    const { code, body } = await service.controller('addon').merge({ spec: { type: 'ClusterIP' } });
-    expect([code, body.status]).toEqual([200, { loadBalancer: {} }]);
-    await expect
-      .poll(() => enforce.findings(service))
-      .toMatchObject([{ severity: 'warning', paths: ['spec.ports[port=80][protocol=TCP].nodePort'] }]);
+    const { code, body, warning } = await service.person('script').merge({ spec: { type: 'ClusterIP' } });
+    expect([code, body.status, warning]).toEqual([200, { loadBalancer: {} }, '']);
   });
 
-  test('a repair that would repeat a name in a list is a denial, not a 422', async () => {
+  test('ports that are renumbered under their old names are left alone', async () => {
     const ports = (first) => ['a', 'b'].map((name, at) => ({ name, port: first + at }));
     const service = await created(repair, Service, { spec: { ports: ports(80) } });
-    const { body } = await service.controller('addon').merge({ spec: { ports: ports(90) } });
-    expect(body).toMatchObject({ code: 403, message: expect.stringContaining('cannot be repaired') });
+    const { body, warning } = await service.controller('addon').merge({ spec: { ports: ports(90) } });
+    expect([body.spec.ports, warning]).toMatchObject([ports(90), '']);
   });
 
   test('everyday kubectl work passes in enforce mode', async () => {
-    const service = await created(enforce, Service, { spec: { ports: [{ port: 80 }] } });
+    const service = await created(enforce, Service, { spec: { ports: [{ name: 'web', port: 80 }] } });
     const map = await created(enforce, ConfigMap, {
       metadata: { labels: { a: '1', b: '2' } },
       data: { a: '1', b: '2' },
@@ -205,7 +202,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
       apiVersion: 'v1',
       kind: 'Service',
       metadata: { name: service.name },
-      spec: { ports: [{ port: 81 }] },
+      spec: { ports: [{ name: 'web', port: 81 }] },
     });
     for (const args of [
       ['label', 'configmap', map.name, 'a-', 'b-', 'c=3'],

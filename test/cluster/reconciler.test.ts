@@ -101,14 +101,13 @@ describe.skipIf(!kubernetes)('a controller that drops the same values on every p
 
     test('under enforce a restore lasts, while the controller is denied and backs off', async () => {
       await replicas.switchTo('enforce');
-      const before = controller.passes.length;
       for (const result of await restoreAll(object)) expect(result).toMatchObject({ code: 0 });
       const restored = await object.read();
 
       // No event follows the restore's, so back-off brings these passes. One with a stale cache may get a 409.
       const since = controller.passes.length;
       await expect.poll(() => controller.passes.slice(since).filter((code) => code === 403).length).toBeGreaterThan(3);
-      expect(controller.passes.slice(before)).not.toContain(200);
+      expect(controller.passes.slice(since)).not.toContain(200);
       const live = await object.read();
       expect([valuesIn(live), versionOf(live)]).toEqual([PRESENT, versionOf(restored)]);
       await expect.poll(() => pathsIn(lossesOf(object, 'denied'))).toEqual(PATHS);

@@ -119,6 +119,29 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect(await restore('--apply')).toEqual(refusal('made anew'));
   });
 
+  test('gives the values back to their applier, which can then prune them', async () => {
+    const clobber = async (object) => {
+      await object.controller('installer').apply({ spec: { backup: { every: 'day' }, keepDays: 90 } });
+      await object.controller('careless').merge({ spec: { size: 2, backup: null, keepDays: null } });
+    };
+    const { object, restore } = await clobbered({ spec }, clobber);
+    await restore('--apply');
+    const { body } = await object.controller('installer').apply({ spec: { keepDays: 90 } });
+    expect(body.spec).toEqual({ ...spec, size: 2, keepDays: 90 });
+  });
+
+  test('says so where the API version is no longer served', async () => {
+    const { object } = await clobbered({ spec }, loseNetwork);
+    const [finding] = lane.findings(object);
+    const log = scratchFile(
+      'log',
+      JSON.stringify({ ...finding, object: { ...finding.object, apiVersion: 'example.com/v1alpha1' } }),
+    );
+    expect(await patchguard(['restore', log, '--id', finding.id, '--kubeconfig', cluster.kubeconfig])).toEqual(
+      refusal('does not serve Widget in example.com/v1alpha1'),
+    );
+  });
+
   test('refuses redacted values', async () => {
     const { restore } = await clobbered({ data: { a: btoa('1') } }, { data: { a: null, b: btoa('2') } }, Secret);
     expect(await restore('--apply')).toEqual(refusal('the values of data.a were redacted'));

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { Guard } from '../../src/guard/guard.js';
 import { Policy } from '../../src/policy/policy.js';
 import { AdmissionServer } from '../../src/server/admission-server.js';
+import { throttled } from '../../src/sinks/log.js';
 import { Metrics } from '../../src/sinks/metrics.js';
 import { Recorder } from '../../src/sinks/recorder.js';
 import { clobber } from '../support/objects.js';
@@ -13,7 +14,7 @@ test('a rule that throws allows each write, and is counted each time and logged 
   const { app } = new AdmissionServer({
     guard,
     metrics,
-    recorder: new Recorder({ log, metrics }),
+    recorder: new Recorder([], metrics, throttled(log)),
     requireClientCertificate: false,
   });
   for (const url of ['/mutate', '/validate']) {

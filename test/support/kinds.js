@@ -26,7 +26,10 @@ function custom(group, version, kind, { spec = open, subresources = { status: {}
 }
 
 export const Widget = custom('example.com', 'v1', 'Widget', {
-  spec: withFields({ parts: keyedBy('name') }),
+  spec: withFields({
+    parts: keyedBy('name'),
+    accounts: { type: 'array', items: { type: 'integer' }, 'x-kubernetes-list-type': 'set' },
+  }),
   subresources: { status: {}, scale: { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' } },
 });
 /** Its status is stored with the rest of it. */

@@ -4,9 +4,9 @@ import { callsOf, VERDICTS, verdictsIn } from './story-verdicts.js';
 
 const port = { 'f:spec': { 'f:port': {} } };
 
-/** The writer of each repaired story, and all that its entry holds afterwards. Every other entry is as it was. */
+/** The writer of each repaired story, and all that its entry holds afterwards if it changes. Every other entry is as it was. */
 const REPAIRS = [
-  ["an applier empties a Machine's spec", 'gitops', { 'f:spec': { '.': {}, 'f:providerID': {} } }],
+  ["an applier empties a Machine's spec", 'gitops', undefined],
   ['a required reference goes, and only the mutating hook sees it', 'mesh', port],
   ['an old client sends the one field of spec that it knows', 'mesh', port],
   ["a controller drops another's subtree", 'mesh', port],
@@ -43,10 +43,11 @@ export function testStories(recording) {
   test.for(REPAIRS)('repair gives ownership back exactly: %s', ([story, writer, fieldsV1]) => {
     const { review } = callsOf(recording(), story).findLast(({ stage }) => stage === 'mutate');
     const { oldObject, object } = review.request;
-    const repaired = patched(review, engine('mode: repair')(review, 'mutate').patch);
-    expect(entriesOf(repaired)).toEqual({
+    const repaired = patched(review, engine('{ mode: repair, blockAt: warning }')(review, 'mutate').patch);
+    const { 'patchguard-mark': _mark, ...entries } = entriesOf(repaired);
+    expect(entries).toEqual({
       ...entriesOf(oldObject),
-      [writer]: { ...entriesOf(object)[writer], fieldsV1 },
+      ...(fieldsV1 && { [writer]: { ...entriesOf(object)[writer], fieldsV1 } }),
     });
     expect(verdictOf(withObject(review, repaired))).toEqual([]);
   });

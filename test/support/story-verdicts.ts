@@ -1,22 +1,18 @@
 import { engine, START, summary } from './engine.js';
 
-/** What the default policy finds in each story of stories.js, in the order of the reasons in docs/losses.md. */
+/** What the default policy finds in each story of stories.js. */
 export const VERDICTS = {
-  // declared
   'a write announces its removal': [],
   'an announcement is left from an earlier write': ['spec-clobber error collateral spec.network'],
   'a finalizer goes during deletion': [],
   "a candidate releases another's Lease": [],
 
-  // server-side: the load balancer's status goes unremarked
-  'a Service stops being a load balancer': ['spec-clobber warning doubtful spec.ports[port=80][protocol=TCP].nodePort'],
+  'a Service stops being a load balancer': [],
 
-  // protected
   "a Machine's own creator drops its bootstrap": ['spec-clobber error protected spec.bootstrap'],
   "an applier empties a Machine's spec": ['spec-clobber error protected spec.providerID'],
   'a required reference goes, and only the mutating hook sees it': ['spec-clobber error protected spec.identityRef'],
 
-  // collapse
   'an old client sends the one field of spec that it knows': [
     'spec-clobber error collapse spec.network spec.size spec.tier spec.zone',
   ],
@@ -26,10 +22,8 @@ export const VERDICTS = {
   ],
   "a named writer wipes another's data": ['spec-clobber error collapse data.host data.port'],
 
-  // zero-value
   'a typed client leaves out zero values': [],
 
-  // hand-over
   'a person edits a subtree away': [],
   "a person's patch repeats a list item in part": ['spec-clobber warning hand-over spec.parts[name=web].limits'],
   'a Deployment switches its strategy': [],
@@ -37,29 +31,25 @@ export const VERDICTS = {
   'a controller consumes one annotation': [],
   "a keyed condition loses another's message": [],
 
-  // untracked
   'an object with no managedFields loses a subtree and a scalar': [
     'spec-clobber error untracked spec.network',
     'spec-clobber warning untracked spec.zone',
   ],
 
-  // own
   'an owner drops its subtree': [],
   'a co-owner drops a subtree that it shares': [],
   'an owner drops the fields of a map that another made': [],
   'one binary swaps its finalizers': ['metadata-clobber warning own metadata.finalizers["example.com/dns"]'],
   'a subtree goes under the shared name manager': ['spec-clobber warning own spec.network'],
   'an applier prunes one subtree': [],
-  'an applier prunes most of its spec': ['spec-clobber warning own spec.network spec.tier spec.zone'],
+  'an applier prunes most of its spec': ['spec-clobber warning collapse spec.network spec.tier spec.zone'],
 
-  // bare-removal
   'a stranger removes a subtree and sets nothing': ['spec-clobber warning bare-removal spec.network'],
   'a stranger removes a scalar and sets nothing': [],
   'an owner that named itself before removes a subtree and sets nothing': [],
   'an unknown writer removes status and sets nothing': [],
   "a named writer removes another's status and sets nothing": ['status-drop warning bare-removal status.hardware'],
 
-  // doubtful
   'a write drops a subtree and managedFields with it': ['spec-clobber warning doubtful spec.network'],
   'a subtree that Velero restored goes': ['spec-clobber warning doubtful spec.network'],
   "a key goes from a Service's atomic selector": ['spec-clobber warning doubtful spec.selector.track'],
@@ -69,24 +59,21 @@ export const VERDICTS = {
   'a flag goes': ['spec-clobber warning doubtful spec.paused'],
   'a nested field gives way to one sibling': ['spec-clobber warning doubtful spec.network.dns'],
   'every owner reference goes': ['metadata-clobber warning doubtful metadata.ownerReferences[uid=pool]'],
-  "a renamed provider changes its old name's status and drops a scalar": [
-    'status-drop warning doubtful status.address',
-  ],
+  "a renamed provider changes its old name's status and drops a scalar": ['status-drop info handed-on status.address'],
   'a person replaces the object': ['spec-clobber warning doubtful spec.network'],
-  'a client-side apply drops a subtree': ['spec-clobber warning doubtful spec.network'],
-  'Helm empties a value': ['spec-clobber warning doubtful spec.zone'],
+  'a client-side apply drops a subtree': ['spec-clobber warning pruned spec.network'],
+  'Helm empties a value': ['spec-clobber warning pruned spec.zone'],
 
-  // collateral
   "a controller drops another's subtree": ['spec-clobber error collateral spec.network'],
   'a controller drops a subtree that two others share': ['spec-clobber error collateral spec.network'],
   "a controller empties another's map": ['spec-clobber error collateral spec.network.dns spec.network.vpc'],
-  "an owner drops its map with another's field inside": ['spec-clobber error collateral spec.network'],
-  "an applier prunes its item with another's field inside": ['spec-clobber error collateral spec.parts[name=cache]'],
+  "an owner drops its map with another's field inside": ['spec-clobber warning doubtful spec.network'],
+  "an applier prunes its item with another's field inside": ['spec-clobber warning pruned spec.parts[name=cache]'],
   'a controller drops all labels and finalizers': [
     'metadata-clobber error collateral metadata.labels.team metadata.finalizers["example.com/dns"]',
   ],
   'a merge patch drops an injected container': [
-    'spec-clobber error collateral spec.template.spec.containers[name=proxy]',
+    'spec-clobber warning doubtful spec.template.spec.containers[name=proxy]',
   ],
   'the first writer of status replaces all atomic conditions': [
     'status-drop error collateral status.conditions[type=Ready] status.conditions[type=Synced]',
@@ -94,7 +81,6 @@ export const VERDICTS = {
   'status goes on a kind with no status subresource': ['status-drop error collateral status.hardware'],
   'a subtree goes during deletion': ['spec-clobber warning collateral spec.network'],
 
-  // no loss
   'an autoscaler scales to zero': [],
 };
 

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { DOUBTS } from '../../src/loss/doubts.js';
+import { REASONS } from '../../src/loss/judge.js';
 import { RULE_IDS } from '../../src/policy/vocabulary.js';
 import { ALL_RULES } from '../../src/rules/all-rules.js';
 import { Metrics } from '../../src/sinks/metrics.js';
@@ -9,16 +11,21 @@ import { ROOT } from '../support/processes.js';
 const LAYERS = [
   'commands',
   'server',
-  'audit',
+  'sinks',
   'report',
   'cluster',
   'tls',
+  'replay',
   'input',
   'guard',
+  'repair',
+  'findings',
   'rules',
+  'loss',
   'history',
   'policy',
   'write',
+  'shape',
   'fields',
   'text',
 ];
@@ -49,6 +56,21 @@ test('from guard/ down, nothing can do I/O', () => {
   expect(new Set(pure.map(({ target }) => target))).toEqual(
     new Set(['node:crypto', 'fast-json-patch', 'fastest-levenshtein', 'lossless-json', 'lru-cache', 'yaml', 'zod']),
   );
+});
+
+test('rules and reasons know nothing of hooks, and no reason reaches into another', () => {
+  const judges = readdirSync(source, { recursive: true }).filter((file) => /^(rules|loss)\/.*\.ts$/.test(file));
+  expect(
+    judges.filter((file) => /'(mutate|validate)'|History\b/.test(readFileSync(join(source, file), 'utf8'))),
+  ).toEqual([]);
+  expect(imports.filter(({ file, target }) => file.startsWith('loss/reasons/') && target.startsWith('./'))).toEqual([]);
+});
+
+test('each reason and doubt is in the docs', () => {
+  const page = readFileSync(join(ROOT, 'docs/losses.md'), 'utf8');
+  const documented = [...page.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, name]) => name);
+  const names = [...REASONS, ...DOUBTS].map(({ name }) => name);
+  expect(documented.filter((name) => names.includes(name))).toEqual(names);
 });
 
 test('each rule id has one rule and a page', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readItems } from '../../src/fields/fields-v1.js';
-import { Locator } from '../../src/fields/locate.js';
+import { Locator } from '../../src/fields/keyed-list.js';
 import { formatPath, pathKey } from '../../src/fields/path.js';
 import { PathError, parsePath, parsePathList } from '../../src/fields/path-parser.js';
 import { Guard } from '../../src/guard/guard.js';
@@ -91,7 +91,7 @@ test("a repaired write has its lost values back, no error left, and the writer's
       .filter(({ action }) => action === 'repaired')
       .flatMap(({ paths }) => paths.map(parsePath));
     for (const path of restored) expect(at(result, path)).toEqual(at(review.request.oldObject, path));
-    for (const { path, after, reordered } of new Write(readReview(review).update, 'validate').changes) {
+    for (const { path, after, reordered } of new Write(readReview(review).update, 'accepted').changes) {
       if (!reordered && !restored.some((lost) => pathKey(lost) === pathKey(path)))
         expect(at(result, path)).toEqual(after);
     }
@@ -107,7 +107,7 @@ test("a finding's values go back where they were, by its paths alone", () => {
       return !['""', '[]', undefined].includes(JSON.stringify(left));
     };
     if (!finding || finding.paths.some((path) => path.includes('__proto__') || overwritten(path))) return 'skipped';
-    const result = patched(review, planRestore(review.request.object, 'uid-1', valuesToRestore(finding, [])));
+    const result = patched(review, planRestore(review.request.object, finding, valuesToRestore(finding, [])));
     for (const path of finding.paths.map(parsePath)) {
       expect(new Locator().valueAt(result, path)).toEqual(new Locator().valueAt(review.request.oldObject, path));
     }

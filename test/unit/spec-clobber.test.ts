@@ -3,6 +3,7 @@ import { engine, summary, verdictOf } from '../support/engine.js';
 import { clobber, edited, reviewOf, stored, timeAt, WRITER, writeOf } from '../support/objects.js';
 
 const spec = { size: 1, zone: 'a', tier: 'b', network: { vpc: 'main', dns: 'internal' } };
+const status = { phase: 'Up' };
 const widget = stored({ spec });
 const resizing = (change) => (object) => {
   object.spec.size = 2;
@@ -69,14 +70,14 @@ describe('protected', () => {
 describe('collapse', () => {
   const replaceSpec = (fields) => (object) => Object.assign(object, { spec: fields });
 
-  test("of the writer's own spec is an error, and a warning where it applies", () => {
+  test("of the writer's own spec is an error, and a warning where it applies or is the only manager", () => {
     const paths = 'spec.zone spec.tier spec.network';
-    expect(verdictOf(writeOf(widget, replaceSpec({ size: 2 }), { manager: 'creator' }))).toEqual([
-      `spec-clobber error collapse ${paths}`,
-    ]);
+    const collapses = (object) => verdictOf(writeOf(object, replaceSpec({ size: 2 }), { manager: 'creator' }));
+    expect(collapses(stored({ spec, status }))).toEqual([`spec-clobber error collapse ${paths}`]);
+    expect(collapses(widget)).toEqual([`spec-clobber warning collapse ${paths}`]);
     const applier = { manager: 'creator', operation: 'Apply', named: true };
     expect(verdictOf(writeOf(stored({ spec }, applier), replaceSpec({ size: 2 }), applier))).toEqual([
-      `spec-clobber warning own ${paths}`,
+      `spec-clobber warning collapse ${paths}`,
     ]);
   });
 
@@ -87,14 +88,17 @@ describe('collapse', () => {
   });
 
   test('is seen behind the empty structs that a typed client leaves, and is not excused by an instanceType', () => {
-    const byOwner = (from, to) => verdictOf(writeOf(stored({ spec: from }), replaceSpec(to), { manager: 'creator' }));
+    const byOwner = (from, to) =>
+      verdictOf(writeOf(stored({ spec: from, status }), replaceSpec(to), { manager: 'creator' }));
     expect(byOwner(spec, { network: {} })).toEqual([
       'spec-clobber error collapse spec.size spec.zone spec.tier spec.network.vpc spec.network.dns',
     ]);
     expect(byOwner({ ...spec, instanceType: 'small' }, { instanceType: 'large' })).toEqual([
       'spec-clobber error collapse spec.size spec.zone spec.tier spec.network',
     ]);
-    expect(byOwner({ authType: 'S3', s3Ref: 'a', s3Region: 'b', s3Path: 'c' }, { authType: 'None' })).toEqual([]);
+    expect(byOwner({ authType: 'S3', s3Ref: 'a', s3Region: 'b', s3Path: 'c' }, { authType: 'None' })).toEqual([
+      'spec-clobber warning collapse spec.s3Ref spec.s3Region spec.s3Path',
+    ]);
   });
 
   test('of data is an error only where the writer is known to be another', () => {
@@ -111,7 +115,7 @@ describe('ownership', () => {
     const shared = edited(widget, ({ spec }) => Object.assign(spec.network, { mtu: 9000 }), { manager: 'tuner' });
     const { findings } = engine()(writeOf(shared, resizeAndDrop, { manager: 'creator' }));
     expect(findings).toMatchObject([
-      { severity: 'error', paths: ['spec.network'], owners: ['tuner'], manager: 'creator' },
+      { doubt: 'author', paths: ['spec.network'], owners: ['tuner'], manager: 'creator' },
     ]);
   });
 
@@ -214,7 +218,6 @@ describe("another's value, lost while the write sets something,", () => {
       'spec.network',
     ],
     ['kubectl rolls back', {}, (spec) => delete spec.network, { manager: 'kubectl' }, 'spec.network'],
-    ['helm empties it', {}, (spec) => Object.assign(spec, { zone: '' }), { manager: 'helm', named: true }, 'spec.zone'],
   ])('is a warning where %s', (_name, fields, change, options, path) => {
     expect(loses(fields, change, options)).toEqual([`spec-clobber warning doubtful ${path}`]);
   });

@@ -48,13 +48,6 @@ test('conditions are matched by type in an atomic list, where only a wipe is an 
   ]);
 });
 
-test("in a keyed list, the loss of one of another's conditions is an error", () => {
-  const left = [...conditions.slice(0, 2), condition('Mine')];
-  expect(verdictOf(replaces({ conditions }, { conditions: left }, { keyed: { conditions: 'type' } }))).toEqual([
-    'status-drop error collateral status.conditions[type=Retrying]',
-  ]);
-});
-
 test('a scalar is in doubt where the write changes other status of its owner, and a subtree is not', () => {
   expect(verdictOf(replaces(host, { phase: 'Lost', image: 'i' }))).toEqual([
     'status-drop error collateral status.hardware',
@@ -88,11 +81,9 @@ test('the mutating hook passes over the half that the API server will reset', ()
   ).toEqual([]);
 });
 
-test('status that goes in a main write, which only the API server can cause, is no error', () => {
+test('status that goes in a main write, which only the API server can cause, is no loss', () => {
   const write = writeOf(stored({ spec: { size: 1 }, status: host }), (object) =>
     Object.assign(object, { spec: { size: 2 }, status: {} }),
   );
-  expect(verdictOf(write)).toEqual([
-    'status-drop warning server-side status.phase status.address status.hardware status.image',
-  ]);
+  expect(verdictOf(write)).toEqual([]);
 });

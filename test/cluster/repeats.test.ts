@@ -1,0 +1,121 @@
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { guardedNamespace } from '../support/guarded-namespace.js';
+import { ConfigMap, Deployment, Gadget, Machine, Widget } from '../support/kinds.js';
+import { condition } from '../support/objects.js';
+
+const { kubernetes } = inject('tools');
+const spec = { size: 1, zone: 'a', tier: 'b', keepDays: 90 };
+const made =
+  (fields, status?, subresource = '/status') =>
+  async (object) => {
+    await object.person().create(fields);
+    if (status) succeeded(await object.controller('provider').merge({ status }, subresource));
+  };
+const pods = (...names) => ({
+  template: { metadata: { labels: { a: 'b' } }, spec: { containers: names.map((name) => ({ name, image: name })) } },
+});
+
+/** The first reason, the kind, the set-up, and the merge patch that the writer keeps sending. */
+const WRITES = [
+  ['collateral', 'a scalar', Widget, made({ spec }), { spec: { port: 1, keepDays: null } }],
+  [
+    'collateral',
+    'a label',
+    ConfigMap,
+    made({ metadata: { labels: { team: 'blue' } } }),
+    { metadata: { labels: { team: null } }, data: { a: '1' } },
+  ],
+  [
+    'collateral',
+    'a finalizer',
+    Widget,
+    made({ metadata: { finalizers: ['a/b'] }, spec }),
+    { metadata: { finalizers: ['c/d'] } },
+  ],
+  [
+    'collateral',
+    'a container',
+    Deployment,
+    made({ spec: { selector: { matchLabels: { a: 'b' } }, ...pods('proxy', 'main') } }),
+    { spec: { minReadySeconds: 1, ...pods('main') } },
+  ],
+  [
+    'collateral',
+    'atomic conditions',
+    Widget,
+    made({ spec }, { conditions: [condition('A'), condition('B')] }),
+    { status: { conditions: [condition('C')] } },
+    '/status',
+  ],
+  [
+    'collateral',
+    'status with no subresource',
+    Gadget,
+    made({ spec }, { host: { id: 'h' }, phase: 'Up' }, ''),
+    { status: { seen: 'yes', host: null } },
+  ],
+  ['collapse', 'data', ConfigMap, made({ data: { a: '1', b: '2' } }), { data: { a: null, b: null, c: '3' } }],
+  ['protected', 'a providerID', Machine, made({ spec: { ...spec, providerID: 'p' } }), { spec: { providerID: null } }],
+  [
+    'deployed',
+    'an applied scalar',
+    Widget,
+    (object) => object.controller('kustomize-controller').apply({ spec }),
+    { spec: { keepDays: null } },
+  ],
+];
+
+describe.skipIf(!kubernetes)('a writer that repeats', () => {
+  let enforce, repair;
+  beforeAll(async () => {
+    const cluster = await startControlPlane(kubernetes);
+    [enforce, repair] = await Promise.all(
+      ['enforce', 'repair'].map((mode) => guardedNamespace(cluster, mode, { mode })),
+    );
+  });
+
+  test.for(WRITES)(
+    '%s: %s is denied each time, or repaired with nothing stored for the repeat',
+    async ([reason, _what, kind, setUp, patch, subresource]) => {
+      const [denied, repaired] = [enforce.object(kind), repair.object(kind)];
+      const send = (object) => object.controller('careless').merge(patch, subresource);
+      await Promise.all([denied, repaired].map(setUp));
+      expect([(await send(denied)).code, (await send(denied)).code]).toEqual([403, 403]);
+
+      const first = succeeded(await send(repaired));
+      await expect.poll(() => repair.findings(repaired)[0]).toMatchObject({ reason, action: 'repaired' });
+      const again = await send(repaired);
+      expect([again.raw, again.warning]).toEqual([first.raw, expect.stringContaining('were put back')]);
+    },
+  );
+
+  test("the mark outlasts others' writes, keeps a no-op apply one, and goes with its value", async () => {
+    const widget = repair.object(Widget);
+    const apply = (fields) => widget.controller('installer').apply({ spec: fields });
+    const careless = () => widget.controller('careless').merge({ spec: { port: 1, keepDays: null } });
+    await apply(spec);
+    const { body } = await careless();
+    expect((await apply(spec)).body.metadata.resourceVersion).toBe(body.metadata.resourceVersion);
+    for (let turn = 0; turn < 12; turn++)
+      await widget.controller(`other${turn}`).merge({ spec: { [`field${turn}`]: 1 } });
+    await widget.controller('replacer').update(({ metadata }) => delete metadata.managedFields);
+    expect((await careless()).body.spec.keepDays).toBe(90);
+
+    const pruned = (await apply({ ...spec, keepDays: undefined })).body;
+    expect(pruned.spec.keepDays).toBeUndefined();
+    expect(pruned.metadata.managedFields.map(({ manager }) => manager)).not.toContain('patchguard-mark');
+  });
+
+  test('a repair finds the list item that an integer above 2^53 identifies', async () => {
+    const widget = repair.object(Widget, 'ledger');
+    const accounts = '"accounts":[9007199254740992,9007199254740993]';
+    await widget
+      .person()
+      .create(
+        `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"ledger"},"spec":{"a":1,${accounts}}}`,
+      );
+    const { raw } = await widget.controller('careless').merge({ spec: { a: 2, accounts: [2 ** 53] } });
+    expect(raw).toContain(accounts);
+  });
+});
