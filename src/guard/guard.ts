@@ -9,6 +9,7 @@ import type { RuleId } from '../policy/vocabulary.js';
 import { ALL_RULES } from '../rules/all-rules.js';
 import type { Observation, Rule } from '../rules/rule.js';
 import { Scene } from '../rules/scene.js';
+import { NO_SCHEMAS, type Schemas } from '../shape/schema.js';
 import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import { type Decision, decide, type Fault, type Item, NOTHING_TO_SAY } from './decision.js';
@@ -41,6 +42,7 @@ function movesOf(evidence: Evidence): readonly Change[] {
 /** The engine: a write and the time in, a decision out. It does no I/O and never throws. */
 export class Guard {
   policy: Policy;
+  schemas: Schemas = NO_SCHEMAS;
   private readonly rules: readonly Rule[];
   private readonly history = new History();
   private readonly kinds = new LRUCache<string, Pick<Update, 'group' | 'version' | 'kind'>>({ max: 500 });
