@@ -17,11 +17,19 @@ export interface Change {
   readonly parent: Parent;
   /** The items that a keyed list kept are in another order. */
   readonly reordered: boolean;
+  /** The path leads through a list whose keys are a guess. */
+  readonly guessed: boolean;
+}
+
+export interface ListKeys {
+  readonly names: KeyNames;
+  /** The list is atomic, and these only seem to tell its items apart. */
+  readonly guessed: boolean;
 }
 
 /** What the diff needs of a shape. */
 export interface Keying {
-  keysOf(list: Path): KeyNames | undefined;
+  keysOf(list: Path, before: readonly Json[], after: readonly Json[]): ListKeys | undefined;
 }
 
 const NOT_CONTENT = ['apiVersion', 'kind', 'metadata'];
@@ -57,6 +65,7 @@ class Walk {
   readonly changes: Change[] = [];
   readonly path: Step[] = [];
   private readonly shape: Keying;
+  private guessed = false;
 
   constructor(shape: Keying) {
     this.shape = shape;
@@ -98,7 +107,7 @@ class Walk {
   }
 
   private lists(outer: Parent, before: Json[], after: Json[]): void {
-    const names = this.shape.keysOf(this.path);
+    const { names, guessed = false } = this.shape.keysOf(this.path, before, after) ?? {};
     const was = names && positions(before, names);
     const is = names && was && positions(after, names);
     if (!names || !was || !is || changesAmbiguousItem(before, was, after, is)) {
@@ -107,6 +116,8 @@ class Walk {
     }
 
     const parent: Parent = { before, after, changes: [] };
+    const wasGuessed = this.guessed;
+    this.guessed ||= guessed;
     let previous = -1;
     let reordered = false;
     for (const [id, from] of was.byId) {
@@ -121,11 +132,12 @@ class Walk {
       const item = after[to] ?? null;
       if (!was.byId.has(id)) this.compare(parent, stepTo(item, names), undefined, item);
     }
+    this.guessed = wasGuessed;
     if (reordered) this.record(outer, before, after, true);
   }
 
   private record(parent: Parent, before: Json | undefined, after: Json | undefined, reordered = false): void {
-    const change = { path: this.path.slice(), before, after, parent, reordered };
+    const change = { path: this.path.slice(), before, after, parent, reordered, guessed: this.guessed };
     parent.changes.push(change);
     this.changes.push(change);
   }

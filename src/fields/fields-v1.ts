@@ -1,6 +1,7 @@
-import { isContainer, isObject, type Json, type JsonObject } from './json.js';
+import { field, isContainer, isObject, type Json, type JsonObject } from './json.js';
 import { parseJson } from './json-text.js';
 import { idOf, type KeyNames, stepTo } from './keyed-list.js';
+import type { Step } from './path.js';
 
 /** The list items that one node of a FieldsV1 tree names: the raw key of each, by item id. */
 export type ItemKeys = Map<string, string>;
@@ -48,4 +49,21 @@ export function countLeaves(node: Json | undefined): number {
   if (!isObject(node)) return 0;
   if (isLeaf(node)) return 1;
   return Object.entries(node).reduce((sum, [key, child]) => sum + (key === '.' ? 0 : countLeaves(child)), 0);
+}
+
+/** The part of one FieldsV1 tree that the other does not own. Undefined where there is none. */
+export function difference(node: JsonObject, other: Json | undefined): JsonObject | undefined {
+  if (other === undefined) return node;
+  const children = Object.entries(node).flatMap(([key, child]) => {
+    const left = key !== '.' && isObject(child) ? difference(child, field(other, key)) : undefined;
+    return left ? [[key, left] as const] : [];
+  });
+  return children.length > 0 ? Object.fromEntries(children) : undefined;
+}
+
+/** The step of a path that a key stands for. */
+export function stepOf(key: string): Step | undefined {
+  if (key.startsWith('f:')) return key.slice(2);
+  const item = parseItemKey(key);
+  return item === undefined ? undefined : stepTo(item, isObject(item) ? Object.keys(item).sort() : []);
 }

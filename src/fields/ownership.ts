@@ -12,6 +12,13 @@ export interface Claim {
   readonly parent?: Claim;
 }
 
+export function leavesOf(claim: Claim): Claim[] {
+  if (claim.parent && isLeaf(claim.node)) return [claim];
+  return Object.entries(claim.node).flatMap(([key, node]) =>
+    key !== '.' && isObject(node) ? leavesOf({ entry: claim.entry, node, key, parent: claim }) : [],
+  );
+}
+
 /** Who owns one place of an object. It reads managedFields only as far as it is asked. */
 export class Ownership {
   readonly claims: readonly Claim[];
@@ -30,9 +37,17 @@ export class Ownership {
     this.insideAtomic = insideAtomic;
   }
 
-  static of(entries: readonly Entry[]): Ownership {
-    const claims = entries.map((entry) => ({ entry, node: entry.fields, key: '' }));
+  /** `fieldsOf` gives the part of each entry that counts. */
+  static of(entries: readonly Entry[], fieldsOf = (entry: Entry): JsonObject => entry.fields): Ownership {
+    const claims = entries.map((entry) => ({ entry, node: fieldsOf(entry), key: '' }));
     return new Ownership(claims, 0, false, false);
+  }
+
+  /** Metadata alone is the same in every API version. */
+  static inVersion(entries: readonly Entry[], apiVersion: string): Ownership {
+    return Ownership.of(entries, (entry) =>
+      entry.apiVersion === apiVersion ? entry.fields : { 'f:metadata': field(entry.fields, 'f:metadata') ?? null },
+    );
   }
 
   /** The entries that own this place or something beneath it. */

@@ -1,7 +1,7 @@
 import { isLeaf } from './fields-v1.js';
 import { isObject, type Json, type JsonObject, without } from './json.js';
-import { counterpart, type Entry } from './managed-fields.js';
-import { type Claim, Ownership } from './ownership.js';
+import { counterpart } from './managed-fields.js';
+import type { Claim, Ownership } from './ownership.js';
 import type { Path } from './path.js';
 
 /** The path itself, or the atomic map or list around it, which can only be owned whole. */
@@ -60,8 +60,14 @@ class FieldSet {
   }
 }
 
-/** The `current` entries as managedFields, with each of `paths` owned as it is in `former`. */
-export function reassign(current: readonly Entry[], former: Ownership, paths: readonly Path[]): JsonObject[] {
+/** The `present` claims as managedFields, with each of `paths` owned as it is in `former`, and `more` claims added. */
+export function reassign(
+  present: Ownership,
+  former: Ownership,
+  paths: readonly Path[],
+  more: readonly Claim[] = [],
+): JsonObject[] {
+  const current = present.entries;
   const sets = new Map(current.map((entry) => [entry, new FieldSet(entry.fields)]));
   const setOf = ({ entry }: Claim): FieldSet => {
     const heir = counterpart(entry, current) ?? entry;
@@ -69,11 +75,10 @@ export function reassign(current: readonly Entry[], former: Ownership, paths: re
     sets.set(heir, set);
     return set;
   };
-  const ownership = Ownership.of(current);
   const parts = paths.map((path) => ownedPart(former, path));
-  const taken = parts.map((path) => ownership.at(path)).filter((place) => !place.insideAtomic);
+  const taken = parts.map((path) => present.at(path)).filter((place) => !place.insideAtomic);
   for (const claim of taken.flatMap((place) => place.claims)) setOf(claim).release(claim);
-  for (const claim of parts.flatMap((path) => former.at(path).claims)) setOf(claim).grant(claim);
+  for (const claim of [...parts.flatMap((path) => former.at(path).claims), ...more]) setOf(claim).grant(claim);
   return [...sets].flatMap(([entry, set]) => {
     const fieldsV1 = set.finished();
     return fieldsV1 ? [{ ...entry.source, fieldsV1 }] : [];

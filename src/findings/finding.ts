@@ -6,6 +6,14 @@ export const FINDING_SCHEMA = 'patchguard/v1';
 
 export type Action = 'logged' | 'denied' | 'repaired';
 
+/** Why a finding may hold no value for a path. */
+export const WITHHELD = {
+  redacted: 'redacted',
+  'too-large': 'too large to record',
+  embedded: 'inside a JSON or YAML string, which only its writer can render',
+  unserved: 'dropped by the API server before any webhook saw them',
+} as const;
+
 export interface ObjectReference {
   readonly apiVersion: string;
   readonly kind: string;
@@ -46,10 +54,12 @@ export interface Finding {
   readonly seconds?: number;
   /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
   readonly restore?: readonly PatchOperation[];
+  /** By path, what the write put in place of a lost value. A restore may overwrite that, and nothing newer. */
+  readonly replacedBy?: JsonObject;
   /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
   readonly ownership?: readonly JsonObject[];
   /** Why the last of `paths` have no value in `restore`. */
-  readonly withheld?: 'redacted' | 'too-large';
+  readonly withheld?: keyof typeof WITHHELD;
 }
 
 /** A finding as one line for the writer. */

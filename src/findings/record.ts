@@ -2,11 +2,13 @@ import { hash } from 'node:crypto';
 import { hashValue, hash as quickHash } from '../fields/hash.js';
 import { type PatchOperation, putBack, restorationsOf } from '../fields/json-patch.js';
 import { stringifyExact } from '../fields/json-text.js';
+import { Ownership } from '../fields/ownership.js';
 import { formatPath, type Path } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
-import type { Loss } from '../loss/losses.js';
+import { isOutOfReach, type Loss } from '../loss/losses.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
+import { apiVersionOf } from '../shape/shape.js';
 import { clip, printable, unique } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 import { FINDING_SCHEMA, type Finding } from './finding.js';
@@ -20,7 +22,7 @@ const ONE_PATH_BYTES = 2048;
 const NAME_BYTES = 256;
 const MAX_OWNERS = 20;
 
-type Lost = Pick<Finding, 'restore' | 'ownership' | 'withheld'> & { readonly paths: readonly Path[] };
+type Lost = Pick<Finding, 'restore' | 'replacedBy' | 'ownership' | 'withheld'> & { readonly paths: readonly Path[] };
 
 /** The longest part of a path that fits, so that it still parses. */
 function pathText(path: Path): string {
@@ -40,9 +42,13 @@ function lostValues(scene: Scene, losses: readonly Loss[]): Lost {
   let [pathRoom, valueRoom] = [PATH_BYTES, VALUE_BYTES];
   for (const loss of losses.slice(0, MAX_PATHS)) {
     const pathSize = bytesOf(formatPath(loss.path));
-    const size = 2 * pathSize + bytesOf(loss.value) + 64;
+    const size =
+      2 * pathSize + bytesOf(loss.value) + (loss.left === undefined ? 0 : pathSize + bytesOf(loss.left)) + 64;
     const fits = pathSize <= Math.min(pathRoom, ONE_PATH_BYTES) && size <= valueRoom;
-    if (fits && !redaction.hides(loss.path, loss.value)) {
+    if (isOutOfReach(loss)) {
+      left.push(loss.path);
+      withheld ??= loss.sign;
+    } else if (fits && !redaction.hides(loss.path, loss.value)) {
       kept.push(loss);
       pathRoom -= pathSize;
       valueRoom -= size;
@@ -58,12 +64,16 @@ function lostValues(scene: Scene, losses: readonly Loss[]): Lost {
   const paths = [...[...placed, ...unplaced].map(({ source }) => source.path), ...left];
   if (restore.length === 0) return { paths, withheld };
   const claims = reassign(
-    [],
-    write.stored.ownership,
+    Ownership.of([]),
+    write.formerOwners.byPath,
     placed.map(({ source }) => source.path),
   );
   const fits = claims.length > 0 && bytesOf(claims) <= OWNERSHIP_BYTES;
-  return { paths, withheld, restore, ownership: fits ? claims : undefined };
+  const replaced = kept.flatMap(({ path, left }) =>
+    left === undefined || redaction.hides(path, left) ? [] : [[formatPath(path), left] as const],
+  );
+  const replacedBy = replaced.length > 0 ? Object.fromEntries(replaced) : undefined;
+  return { paths, withheld, restore, replacedBy, ownership: fits ? claims : undefined };
 }
 
 function pathTexts(scene: Scene, paths: readonly Path[]): { texts: string[]; covered: number } {
@@ -89,12 +99,21 @@ export function toFinding(
   now: number,
 ): Finding {
   const { update, stored, uid, identity, progress, writer } = scene.write;
-  const { paths, restore, ownership, withheld }: Lost = seen.losses ? lostValues(scene, seen.losses) : seen;
+  const { paths, restore, replacedBy, ownership, withheld }: Lost = seen.losses ? lostValues(scene, seen.losses) : seen;
   const { texts, covered } = pathTexts(scene, paths);
   const time = new Date(now).toISOString();
   // A log that hides the stored version has only the time to tell one conflict from the next.
   const met = stored.resourceVersion || (update.conflicted ? time : '');
-  const identifying = [rule, seen.severity, identity, met, update.subresource, update.user, texts.toSorted()];
+  const identifying = [
+    rule,
+    seen.severity,
+    identity,
+    met,
+    update.subresource,
+    update.user,
+    texts.toSorted(),
+    ...(seen.standsApart ? [seen.reason] : []),
+  ];
   const name = (text: string): string => clip(text, 2 * NAME_BYTES);
   return {
     schema: FINDING_SCHEMA,
@@ -112,7 +131,7 @@ export function toFinding(
     manager: name(writer.manager),
     subresource: name(update.subresource),
     object: {
-      apiVersion: name(update.group ? `${update.group}/${update.version}` : update.version),
+      apiVersion: name(apiVersionOf(update)),
       kind: name(update.kind),
       namespace: name(update.namespace),
       name: name(update.name),
@@ -126,6 +145,7 @@ export function toFinding(
     hint: seen.hint,
     ...(seen.span && { count: seen.span.count, seconds: seen.span.seconds }),
     ...(restore && { restore }),
+    ...(replacedBy && { replacedBy }),
     ...(ownership && { ownership }),
     ...(withheld && { withheld }),
   };

@@ -23,12 +23,14 @@ export interface Decision {
   readonly findings: readonly Finding[];
   /** Findings to count and not to log, since a `write-loop` finding speaks for them. */
   readonly summedUp: readonly Finding[];
+  /** Those of `findings` that happen all the time in a healthy cluster. */
+  readonly routine: readonly Finding[];
   /** The same for each of the API server's tries at one write. */
   readonly attempt?: number;
   readonly faults: readonly Fault[];
 }
 
-export const NOTHING_TO_SAY: Decision = { warnings: [], findings: [], summedUp: [], faults: [] };
+export const NOTHING_TO_SAY: Decision = { warnings: [], findings: [], summedUp: [], routine: [], faults: [] };
 
 /** An observation with the response that it calls for. */
 export interface Item {
@@ -37,6 +39,7 @@ export interface Item {
   readonly response: Response;
   readonly wouldDeny: boolean;
   readonly summedUp: boolean;
+  readonly isRoutine: boolean;
 }
 
 interface Call {
@@ -74,6 +77,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
 
   const findings: Finding[] = [];
   const summedUp: Finding[] = [];
+  const routine: Finding[] = [];
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
@@ -85,6 +89,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
       now,
     );
     (item.summedUp ? summedUp : findings).push(finding);
+    if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
     if (finding.action === 'denied') denials.push(text);
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
@@ -96,6 +101,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
     warnings: warnings.map((text) => clip(text, Math.floor(WARNING_BYTES / warnings.length))),
     findings,
     summedUp,
+    routine,
     attempt: findings.length > 0 ? attemptOf(scene.write) : undefined,
   };
 }

@@ -35,7 +35,9 @@ function isSummedUp(rule: RuleId, scene: Scene, { rules }: Behaviour): boolean {
 function movesOf(evidence: Evidence): readonly Change[] {
   const { losses, write } = evidence;
   if (losses.length === 0) return write.changes;
-  const requests = new Set(losses.filter((loss) => isRequest(loss, evidence)).map(({ path }) => path));
+  const requests = new Set(
+    losses.filter((loss) => loss.how === 'removed' && isRequest(loss, evidence)).map(({ path }) => path),
+  );
   return write.changes.filter(({ path }) => !requests.has(path));
 }
 
@@ -55,9 +57,10 @@ export class Guard {
   review(update: Update, vantage: Vantage, now: number): Decision {
     try {
       const { progress, isLast } = VANTAGES[vantage];
-      const write = new Write(this.withRealKind(update), progress);
+      const { policy, schemas, history } = this;
+      const real = this.withRealKind(update);
+      const write = new Write(real, progress, { schemas, keysInPolicy: (list) => policy.keysOf(real, list) });
       if (write.timing === 'ahead') return NOTHING_TO_SAY;
-      const { policy, history } = this;
       const behaviour = policy.behaviourFor(write.update);
       // Where warnings block, they too must follow from the request alone, or replicas would disagree.
       const forgets = behaviour.blockAt === 'warning' && write.timing === 'current';
@@ -99,6 +102,7 @@ export class Guard {
         response: responseAt(intendedResponse(rule, seen, applied, scene), seen, vantage),
         wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, scene) === 'deny',
         summedUp: isSummedUp(rule, scene, behaviour),
+        isRoutine: seen.isRoutine === true && behaviour.rules[rule] === undefined,
       }),
     );
     return { ...decide(scene, items, { mode: applied.mode, vantage, now }), faults };

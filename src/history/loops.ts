@@ -29,10 +29,12 @@ export class Loops {
   private readonly runs = new Recent<Run>(5_000);
 
   add(write: Write, now: number, isLast: boolean, { writes, seconds }: Thresholds['write-loop']): Loop | undefined {
-    const idle = idlenessOf(write);
+    const idle = idlenessOf(write, now);
     // The API server may yet undo a change of managedFields times alone.
     if (!idle || (!isLast && write.noOp?.empties.length === 0)) return undefined;
-    const run = this.runs.touch(hash(write.identity, write.update.user), now, seconds, () => ({ rate: new Rate() }));
+    const run = this.runs.touch(hash(write.identity, write.update.user, idle.topic ?? ''), now, seconds, () => ({
+      rate: new Rate(),
+    }));
     const version = write.stored.resourceVersion;
     const counts = isAnotherWrite(run, version, isLast, idle);
     if (run.last?.version !== version) run.last = { replaces: idle.replaces, content: idle.content, version, isLast };

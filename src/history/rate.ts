@@ -11,14 +11,14 @@ export class Rate {
   private reportedAt: number | undefined;
   private sinceReport = 0;
 
-  /** Adds an event, and tells whether the window now holds `limit.count` of them. */
-  add(now: number, limit: Span): boolean {
+  /** Adds an event, and tells how many the window now holds, counting up to `most`. */
+  add(now: number, limit: Span, most = limit.count): number {
     while ((this.times[0] ?? now) < now - limit.seconds * 1000) this.times.shift();
-    keepLast(this.times, now, limit.count);
+    keepLast(this.times, now, most);
     this.sinceReport++;
     // A run ends well below the threshold, so that one which hovers around it stays one run.
     if (this.times.length <= limit.count / 2) this.reportedAt = undefined;
-    return this.times.length >= limit.count;
+    return this.times.length;
   }
 
   get reported(): boolean {
@@ -40,6 +40,8 @@ export class Rate {
 
   /** Adds an event, and reports a sustained run once a window. */
   sustain(now: number, limit: Span): Span | undefined {
-    return this.add(now, limit) && !this.reportedWithin(now, limit.seconds) ? this.report(now) : undefined;
+    return this.add(now, limit) >= limit.count && !this.reportedWithin(now, limit.seconds)
+      ? this.report(now)
+      : undefined;
   }
 }

@@ -32,8 +32,9 @@ const stored = z.object({
   count: z.number().optional(),
   seconds: z.number().optional(),
   restore: z.array(z.object({ op: z.literal('add'), path: z.string(), value: z.custom<Json>() })).optional(),
+  replacedBy: z.custom<JsonObject>(isObject).optional(),
   ownership: z.array(z.custom<JsonObject>(isObject)).optional(),
-  withheld: z.enum(['redacted', 'too-large']).optional(),
+  withheld: z.enum(['redacted', 'too-large', 'embedded', 'unserved']).optional(),
 });
 
 function readFinding(record: Json): StoredFinding | undefined {

@@ -1,7 +1,8 @@
 import type { Parent } from '../fields/diff.js';
 import { isContainer } from '../fields/json.js';
-import { isItem } from '../fields/path.js';
+import { isItem, type Path } from '../fields/path.js';
 import { isCondition, isConditionList } from '../shape/conditions.js';
+import { type Area, areaOf } from '../write/halves.js';
 import { type Evidence, once, oneThingAmong } from './evidence.js';
 import { governsDeletion, inMetadata, type Loss } from './losses.js';
 
@@ -31,7 +32,7 @@ export const PLAIN_DOUBTS: readonly Doubt<[Evidence]>[] = [
     name: 'atomic',
     why: "Ownership covers the whole map or list, so this part may be the writer's own.",
     holds: (evidence) => (loss) =>
-      evidence.write.stored.ownership.at(loss.path).insideAtomic &&
+      evidence.write.formerOwners.byPath.at(loss.path).insideAtomic &&
       (!isCondition(loss.path) || evidence.mostOfItsListSurvives(loss)),
   },
   {
@@ -48,6 +49,25 @@ export const PLAIN_DOUBTS: readonly Doubt<[Evidence]>[] = [
     name: 'gives-way',
     why: 'It gives way to one new sibling, as a member of a union does.',
     holds: (evidence) => (loss) => loss.area === 'spec' && loss.path.length > 2 && tradesPlaces(loss, evidence),
+  },
+  {
+    name: 'validation-rule',
+    why: 'A validation rule names both it and a field that the write sets, and may force it out.',
+    holds: (evidence) => (loss) => evidence.isCoupled(loss),
+  },
+  {
+    name: 'other-version',
+    why: 'Its owner wrote through another API version, and may have lost some other field to this write.',
+    holds(evidence) {
+      const { formerOwners, writer } = evidence.write;
+      const hasNoClaim = (path: Path): boolean => formerOwners.byPath.at(path).claims.length === 0;
+      const isAmbiguous = once(
+        (area: Area) =>
+          evidence.ownersOfRenamed(area).includes(writer.manager) ||
+          evidence.sets.some(({ path, before }) => before !== undefined && areaOf(path) === area && hasNoClaim(path)),
+      );
+      return (loss) => hasNoClaim(loss.path) && isAmbiguous(loss.area);
+    },
   },
   {
     name: 'built-in-union',

@@ -3,6 +3,7 @@ import { field, isZero, type Json } from '../fields/json.js';
 import { formatPath, isItem, type Path } from '../fields/path.js';
 import type { Policy } from '../policy/policy.js';
 import { isConditionList } from '../shape/conditions.js';
+import { unique } from '../text/phrases.js';
 import { type Area, areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
 import { effectsOf, governsDeletion, type Loss } from './losses.js';
@@ -34,6 +35,9 @@ export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) =
   }
   return groups;
 }
+
+/** Enough for any real write, and few enough to keep a huge one linear. */
+const SETS_COMPARED = 64;
 
 const swapsText = ({ before, after }: Change): boolean =>
   typeof before === 'string' && typeof after === 'string' && after !== '';
@@ -97,9 +101,16 @@ export class Evidence {
     );
   }
 
-  /** The losses in the same map or list, this one included. */
+  /** The losses in the same map or list, this one included, less the mere changes of a value. */
   lossesBeside({ parent }: Pick<Loss, 'parent'>): readonly Loss[] {
-    return this.remember('siblings', undefined, () => groupBy(this.losses, (loss) => loss.parent)).get(parent) ?? [];
+    return (
+      this.remember('siblings', undefined, () =>
+        groupBy(
+          this.losses.filter(({ left, sign }) => !sign || left === undefined),
+          (loss) => loss.parent,
+        ),
+      ).get(parent) ?? []
+    );
   }
 
   additionsBeside({ parent }: Loss): readonly Change[] {
@@ -163,17 +174,38 @@ export class Evidence {
     );
   }
 
+  /** The managers who lose something to this write under another API version's name for it. */
+  ownersOfRenamed(area: Area): readonly string[] {
+    return this.remember('renamed', area, () =>
+      unique(this.write.formerOwners.strays(area).map(({ entry }) => entry.manager)),
+    );
+  }
+
+  /** A validation rule names both the lost field and one that the write sets, so it may force the removal. */
+  isCoupled({ path }: Loss): boolean {
+    const { shape } = this.write;
+    return (
+      shape.schema !== undefined && this.sets.slice(0, SETS_COMPARED).some((set) => shape.areCoupled(path, set.path))
+    );
+  }
+
   private stakeOf(loss: Loss, isWriter: (manager: string) => boolean): Stake {
     const owners = new Set<string>();
     const others = new Set<string>();
-    this.write.stored.ownership.at(loss.path).eachLeaf(loss.value, (entries) => {
+    const { formerOwners } = this.write;
+    const place = formerOwners.byPath.at(loss.path);
+    place.eachLeaf(loss.value, (entries) => {
       const foreign = !entries.some(({ manager }) => manager !== '' && isWriter(manager));
       for (const { manager } of entries) {
         owners.add(manager);
         if (foreign) others.add(manager);
       }
     });
-    return { owners: [...owners], others: [...others] };
+    if (owners.size > 0 && !loss.claimant) return { owners: [...owners], others: [...others] };
+    // Conversion may also keep a name and change the form, as from a map to a list.
+    const reshaped = place.entries.filter((entry) => formerOwners.isConverted(entry)).map(({ manager }) => manager);
+    const renamed = loss.claimant ? [loss.claimant] : reshaped.length > 0 ? reshaped : this.ownersOfRenamed(loss.area);
+    return { owners: renamed, others: renamed.filter((manager) => !isWriter(manager)) };
   }
 
   private remember<Subject, Value>(question: string, subject: Subject, find: (subject: Subject) => Value): Value {
@@ -185,7 +217,7 @@ export class Evidence {
 
 /** The write's only loss of another's, where there is just one. A top-level field that goes whole counts as one. */
 export function oneThingAmong(standing: readonly Loss[], evidence: Evidence): ReadonlySet<Loss> {
-  const theirs = standing.filter((loss) => evidence.stake(loss).others.length > 0);
+  const theirs = standing.filter((loss) => !loss.sign && evidence.stake(loss).others.length > 0);
   const things = groupBy(theirs, (loss) => (goesWithTopLevelField(loss, evidence) ? loss.path[0] : loss));
   const isSeveral = (loss: Loss): boolean =>
     isConditionList(loss.path) && Array.isArray(loss.value) && loss.value.length > 1;

@@ -9,16 +9,19 @@ import { deployed, pruned } from './reasons/deploy-tools.js';
 import { consumed, handedOn, namedByPerson, newController } from './reasons/hand-over.js';
 import { conditionDetail, moved, rekeyed, unionMember, zeroValue } from './reasons/not-lost.js';
 import { own, untracked } from './reasons/ownership.js';
-import { protectedPath } from './reasons/protected.js';
+import { protectedPath, required } from './reasons/protected.js';
 import { repeated } from './reasons/repeated.js';
+import { atomicItem, defaulted, embedded, hollowed, repointed, unserved } from './reasons/signs.js';
 
 /** The first reason that applies decides. docs/losses.md has the same list, with examples. */
 export const REASONS: readonly Reason[] = [
   declared,
   serverSide,
   protectedPath,
+  required,
   repeated,
   collapse,
+  unserved,
   zeroValue,
   conditionDetail,
   unionMember,
@@ -27,10 +30,15 @@ export const REASONS: readonly Reason[] = [
   consumed,
   newController,
   namedByPerson,
+  hollowed,
   untracked,
   own,
   pruned,
   handedOn,
+  atomicItem,
+  embedded,
+  defaulted,
+  repointed,
   deployed,
   bareRemoval,
   doubtful,
@@ -67,7 +75,7 @@ export function judgeLosses(evidence: Evidence): Judgement[] {
 export function isRequest(loss: Loss, evidence: Evidence): boolean {
   const { roles, policy } = evidence;
   const { others } = evidence.stake(loss);
-  if (others.length === 0 || others.some(policy.managers.declarative)) return false;
+  if (loss.sign || others.length === 0 || others.some(policy.managers.declarative)) return false;
   const isLoneAnnotation = inMetadata(loss, 'annotations') && evidence.losses.length === 1;
   return (
     isLoneAnnotation ||

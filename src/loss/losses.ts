@@ -6,13 +6,23 @@ import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
 import { type Area, areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
+import { Signs } from './signs.js';
+import { unservedLosses } from './unserved.js';
+
+/** What suggests a loss that a plain diff would not show. docs/losses.md has a reason for each. */
+export type Sign = 'atomic-item' | 'hollowed' | 'embedded' | 'defaulted' | 'repointed' | 'unserved';
 
 export interface Loss {
   readonly path: Path;
   readonly area: Area;
   readonly value: Json;
   /** `overwritten`: most of a list is gone, or a subtree became something else. Only the writer could merge the two. */
-  readonly how: 'removed' | 'emptied' | 'overwritten';
+  readonly how: 'removed' | 'emptied' | 'overwritten' | 'replaced';
+  /** What the write puts in its place. */
+  readonly left?: Json;
+  readonly sign?: Sign;
+  /** Its owner, where no path of this API version leads to it. */
+  readonly claimant?: string;
   readonly parent: Parent;
   /** It is, or holds, a protected path. */
   readonly isProtected: boolean;
@@ -54,6 +64,11 @@ class Protection {
     this.patterns = policy.protectedPaths(write.update, () => write.writer.manager);
   }
 
+  protects(path: Path): boolean {
+    return path.reduce((patterns, step) => (patterns.exhausted ? patterns : patterns.after(step)), this.patterns)
+      .matched;
+  }
+
   /** The protected loss that this change is part of, if any. */
   lossAround({ path, before: value = null, parent }: Change, how: Loss['how'] | undefined): Loss | undefined {
     let patterns = this.patterns;
@@ -84,23 +99,43 @@ class Protection {
 }
 
 export function effectsOf(write: Write, policy: Policy): Effects {
-  const losses = new Set<Loss>();
-  const sets: Change[] = [];
-  let protection: Protection | undefined;
   // A Scale leaves `replicas` out at zero.
-  for (const change of write.update.subresource === 'scale' ? [] : write.changes) {
+  if (write.update.subresource === 'scale') return { losses: [], sets: [] };
+  const losses = new Set<Loss>(unservedLosses(write));
+  const sets: Change[] = [];
+  const signs = new Signs(write, policy);
+  let known: Protection | undefined;
+  const protection = (): Protection => {
+    known ??= new Protection(write, policy);
+    return known;
+  };
+  for (const change of write.changes) {
+    const { path, before, after, parent, guessed } = change;
     const how = howLost(change);
-    let guarded: Loss | undefined;
-    if (change.before !== undefined && isZero(change.after)) {
-      protection ??= new Protection(write, policy);
-      guarded = protection.lossAround(change, how);
-    }
-    const { path, before: value = null, parent } = change;
+    const guarded = before !== undefined && isZero(after) ? protection().lossAround(change, how) : undefined;
     if (guarded) losses.add(guarded);
-    else if (how) losses.add({ path, area: areaOf(path), value, how, parent, isProtected: false });
+    else if (how) {
+      const left = how === 'overwritten' ? after : undefined;
+      losses.add({
+        path,
+        area: areaOf(path),
+        value: before ?? null,
+        left,
+        how,
+        sign: guessed ? 'atomic-item' : undefined,
+        parent,
+        isProtected: false,
+      });
+    } else if (!change.reordered)
+      for (const loss of signs.lossesIn(change, () => protection().protects(path))) losses.add(loss);
     if (!guarded && !change.reordered && (!how || how === 'overwritten')) sets.push(change);
   }
   return { losses: [...losses], sets };
+}
+
+/** No path leads to the value in the object, so nothing can put it back. */
+export function isOutOfReach(loss: Loss): loss is Loss & { sign: 'embedded' | 'unserved' } {
+  return loss.sign === 'embedded' || loss.sign === 'unserved';
 }
 
 /** A map or list with something in it. Metadata's items are references, not content. */

@@ -1,5 +1,5 @@
 import { isContainer, isObject, type Json } from '../fields/json.js';
-import { stepTo } from '../fields/keyed-list.js';
+import { type KeyNames, stepTo } from '../fields/keyed-list.js';
 import { isItem, nameOf, type Path, type Step } from '../fields/path.js';
 import { parsePath } from '../fields/path-parser.js';
 
@@ -29,24 +29,27 @@ export function escapeGlob(text: string): string {
 /** An item that only `*`, `[*]` and `**` match. */
 export const SOME_ITEM: Step = { names: [''], values: [''] };
 
-type StepMatcher = ((step: Step) => boolean) | 'any-depth';
+/** `keys` are those that a list needs for the pattern to pick its items: none, for a member by its value. */
+type StepMatcher = (((step: Step) => boolean) & { readonly keys?: KeyNames }) | 'any-depth';
 
 function stepMatcher(pattern: Step, ignoreCase: boolean): StepMatcher {
   if (pattern === '**') return 'any-depth';
   if (pattern === '*') return () => true;
   if (!isItem(pattern)) {
     const matches = anyGlob([pattern], ignoreCase);
-    return (step) => {
+    const isNamed = (step: Step): boolean => {
       const name = nameOf(step);
       return name !== undefined && matches(name);
     };
+    return Object.assign(isNamed, { keys: [] });
   }
   const keys = pattern.names.map((name, at) => ({ name, matches: anyGlob([pattern.values[at] ?? ''], ignoreCase) }));
-  return (step) =>
+  const isPicked = (step: Step): boolean =>
     isItem(step) &&
     keys.every(
       ({ name, matches }) => step.names.includes(name) && matches(step.values[step.names.indexOf(name)] ?? ''),
     );
+  return Object.assign(isPicked, { keys: pattern.names.length > 0 ? pattern.names.toSorted() : undefined });
 }
 
 interface Cursor {
@@ -77,6 +80,17 @@ export class PathPatterns {
   /** No longer path can match. */
   get exhausted(): boolean {
     return this.cursors.length === 0;
+  }
+
+  /** The keys by which some pattern names the next step. After `**`, a name is far more likely a field's. */
+  get keysAhead(): KeyNames | undefined {
+    const named = this.cursors.map(({ steps, at }) => {
+      const matcher = steps[at];
+      return typeof matcher === 'function' && (matcher.keys?.length || steps[at - 1] !== 'any-depth')
+        ? matcher.keys
+        : undefined;
+    });
+    return named.find((keys) => keys !== undefined);
   }
 
   after(step: Step): PathPatterns {

@@ -1,4 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import type { KeyNames } from '../fields/keyed-list.js';
+import type { Path } from '../fields/path.js';
 import { unique } from '../text/phrases.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
@@ -118,6 +120,12 @@ export class Policy {
   /** The paths that this writer may not lose. Its manager takes work to find, so it is asked for only if need be. */
   protectedPaths(update: Update, manager: () => string): PathPatterns {
     return this.patterns(this.protect, ({ fits, excuses }) => fits(update) && !excuses(update, manager));
+  }
+
+  /** The keys by which a `protect` entry picks items of this list, which may be atomic. */
+  keysOf(update: Update, list: Path): KeyNames | undefined {
+    const patterns = this.patterns(this.protect, ({ fits }) => fits(update));
+    return list.reduce((partway, step) => partway.after(step), patterns).keysAhead;
   }
 
   redactedPaths(update: Update): PathPatterns {

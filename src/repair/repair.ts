@@ -6,8 +6,9 @@ import { reassign } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
 import { judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/losses.js';
+import { unique } from '../text/phrases.js';
 import type { Mark } from '../write/marks.js';
-import { Write } from '../write/write.js';
+import type { Write } from '../write/write.js';
 import { countPaths, marksLeft, setManagedFields, withMarks } from './marks.js';
 
 /** Makes these keys of metadata what they are in the stored object. */
@@ -40,14 +41,18 @@ function marksFor(evidence: Evidence, losses: readonly Loss[]): Mark[] {
  * and free to lose again. A repeat that leaves nothing changed must store nothing, or it wakes its writer once more.
  */
 function bookkeeping(evidence: Evidence, losses: readonly Loss[], repaired: Write): PatchOperation[] {
-  const { stored, incoming, update } = evidence.write;
+  const { stored, incoming, update, formerOwners } = evidence.write;
   const added = marksFor(evidence, losses);
   const changesNothing = repaired.changes.length === 0;
   const empties = changesNothing && update.subresource === '' ? asStored(repaired, METADATA_CONTENT) : [];
   if (!stored.tracked) return empties;
   if (changesNothing && countPaths(added) === 0) return [...empties, ...asStored(repaired, ['managedFields'])];
   const paths = losses.map(({ path }) => path);
-  const managedFields = changesNothing ? stored.managedFields : reassign(incoming.entries, stored.ownership, paths);
+  const unclaimed = losses.filter(({ path }) => formerOwners.byPath.at(path).claims.length === 0);
+  const renamed = unique(unclaimed.map(({ area }) => area)).flatMap((area) => formerOwners.strays(area));
+  const managedFields = changesNothing
+    ? stored.managedFields
+    : reassign(incoming.ownership, formerOwners.byPath, paths, renamed);
   return [...empties, setManagedFields(update.after, managedFields, withMarks(marksLeft(repaired), added))];
 }
 
@@ -56,7 +61,7 @@ export function repairLosses(evidence: Evidence, losses: readonly Loss[]): Patch
   const { write, policy } = evidence;
   const patched = (patch: readonly PatchOperation[]): Write | undefined => {
     const after = tryPatch(write.update.after, patch);
-    return after && new Write({ ...write.update, after }, write.progress);
+    return after && write.leaving(after);
   };
   if (losses.some(({ how }) => how === 'overwritten')) return undefined;
   const values = putBack(write.update.after, restorationsOf(losses));

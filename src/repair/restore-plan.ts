@@ -1,11 +1,11 @@
-import { equal, isContainer, isZero, type JsonObject, textField } from '../fields/json.js';
+import { equal, field, isContainer, isZero, type JsonObject, textField } from '../fields/json.js';
 import { type PatchOperation, putBack, type Restoration, tryPatch } from '../fields/json-patch.js';
 import { Locator } from '../fields/keyed-list.js';
 import { counterpart, entriesOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
 import { formatPath } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
-import type { Finding } from '../findings/finding.js';
+import { type Finding, WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { listed } from '../text/phrases.js';
 import { splitApiVersion } from '../write/update.js';
@@ -29,7 +29,7 @@ export function valuesToRestore(finding: Recorded, only: readonly string[]): Res
   const missing = lost.filter(({ restoration }) => !restoration).map(({ text }) => text);
   const omitted = only.length === 0 ? (finding.omittedPaths ?? 0) : 0;
   if (missing.length + omitted === 0) return values;
-  const why = finding.withheld === 'too-large' || missing.length === 0 ? 'too large to record' : 'redacted';
+  const why = WITHHELD[missing.length === 0 ? 'too-large' : (finding.withheld ?? 'redacted')];
   const advice = values.length > 0 ? ` ${PICK_PATHS}` : '';
   throw new RestoreRefused(`the values of ${listed(missing, 300, missing.length + omitted)} were ${why}.${advice}`);
 }
@@ -55,6 +55,7 @@ export function planRestore(live: JsonObject, finding: Recorded, values: readonl
   // What the loss itself may have left behind is no newer value.
   const newer = wanted.filter(({ path }) => {
     const current = locator.valueAt(live, path);
+    if (equal(current, field(finding.replacedBy, formatPath(path)))) return false;
     const mayBeLeftOver =
       current === undefined || current === '' || isContainer(current) || finding.reason === 'protected';
     return !(mayBeLeftOver && isZero(current));
@@ -88,7 +89,7 @@ export function planMark(
 
 /** The patch that hands restored values to their old owners. Otherwise an applier could neither change nor prune them. */
 export function planOwnership(live: JsonObject, finding: Recorded, values: readonly Restoration[]): PatchOperation[] {
-  const { entries, marks } = new Version(live);
+  const { entries, marks, ownership: present } = new Version(live);
   // An applier may have moved on to an API version in which the paths differ.
   const former = entriesOf(finding.ownership ?? []).filter(
     (entry) => (counterpart(entry, entries) ?? entry).apiVersion === entry.apiVersion,
@@ -99,6 +100,6 @@ export function planOwnership(live: JsonObject, finding: Recorded, values: reado
     .filter((value) => !changed.has(value) && ownership.at(value.path).claims.length > 0)
     .map(({ path }) => path);
   return paths.length > 0 && entries.length > 0
-    ? [setManagedFields(live, reassign(entries, ownership, paths), marks.all)]
+    ? [setManagedFields(live, reassign(present, ownership, paths), marks.all)]
     : [];
 }

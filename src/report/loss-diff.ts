@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { isContainer } from '../fields/json.js';
-import type { ObjectReference } from '../findings/finding.js';
+import { type ObjectReference, WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
@@ -16,7 +16,7 @@ export function objectLabel({ kind, namespace, name }: ObjectReference): string 
 export function lossDiff(finding: StoredFinding): string[] {
   if (!isLossRule(finding.rule)) return [];
   const lines = lostValuesOf(finding).flatMap(({ text, restoration }) => {
-    if (!restoration) return [`${text}: (${finding.withheld === 'too-large' ? 'too large to record' : 'redacted'})`];
+    if (!restoration) return [`${text}: (${WITHHELD[finding.withheld ?? 'redacted']})`];
     const yaml = stringify(restoration.value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
     if (yaml.length === 1 && !isContainer(restoration.value)) return [`${text}: ${yaml[0]}`];
     const more = yaml.length > LINES_A_VALUE ? [`(${counted(yaml.length - LINES_A_VALUE, 'more line')})`] : [];

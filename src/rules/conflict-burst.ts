@@ -2,12 +2,17 @@ import { clip, listed, unique } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 import type { Scene } from './scene.js';
 
-/** Users, where this process saw them write; else the managers of the fields that differ. */
+const MANAGERS_NAMED = 4;
+
+/** Users, where this process saw them write. Another replica may have seen them instead, so else managers, latest first. */
 function otherWriters({ write, recall, evidence }: Scene): string[] {
   const users = (recall.conflict?.users ?? []).filter((user) => user !== write.update.user);
   if (users.length > 0) return users;
-  const owners = write.differences.flatMap(({ path }) => write.stored.ownership.at(path).entries);
-  return unique(owners.map((entry) => entry.manager)).filter((manager) => !evidence.knownManagers.includes(manager));
+  const managers = write.stored.entries.toSorted((a, b) => b.time.localeCompare(a.time)).map(({ manager }) => manager);
+  const { shared } = evidence.policy.managers;
+  return unique(managers)
+    .filter((manager) => shared(manager) || !evidence.knownManagers.includes(manager))
+    .slice(0, MANAGERS_NAMED);
 }
 
 /** One 409 is optimistic locking at work. Many in a row cost backoff, and point at one write site. */
@@ -22,6 +27,7 @@ export const conflictBurst: Rule = {
     const target = burst.scope === 'object' ? 'this object' : `objects of kind ${clip(write.update.kind, 80)}`;
     const written = listed(burst.subresources.map((name) => (name ? `/${name}` : 'the main resource')));
     const rivals = others.length > 0 ? `Other writers: ${listed(others)}.` : 'No other writer was seen.';
+    const cause = recall.conflict?.isStuck ? ' It sends the same stale copy again and again.' : '';
     return [
       {
         severity: 'warning',
@@ -29,7 +35,7 @@ export const conflictBurst: Rule = {
         paths: [],
         owners: others,
         span: burst,
-        message: `${scene.who} has had ${burst.count} conflicts on ${target} in ${burst.seconds} s so far, writing ${written}. ${rivals}`,
+        message: `${scene.who} has had ${burst.count} conflicts on ${target} in ${burst.seconds} s so far, writing ${written}.${cause} ${rivals}`,
         hint: 'Gather the changes of a reconcile into one patch, and read again before a retry. Its stale-write findings say what differed.',
       },
     ];

@@ -11,7 +11,9 @@ const IF_MEANT = `If this is meant, list the paths in the annotation ${ALLOW_REM
 const IF_NOT_MEANT = 'If this was not meant, `patchguard restore` puts the values back.';
 
 function verbFor(losses: readonly Loss[]): string {
-  if (losses.every(({ how }) => how === 'overwritten')) return 'overwrites most of';
+  if (losses.every(({ how }) => how === 'replaced')) return 'overwrites';
+  if (losses.every(({ sign, left }) => sign && left !== undefined)) return 'drops part of';
+  if (losses.every(({ how, sign }) => how === 'overwritten' && !sign)) return 'overwrites most of';
   return losses.every(({ how }) => how === 'emptied') ? 'empties' : 'removes';
 }
 
@@ -27,7 +29,8 @@ function observe(
   const paths = losses.map(({ path }) => path);
   const stakes = losses.map((loss) => scene.evidence.stake(loss));
   const owners = unique(stakes.flatMap(({ owners, others }) => (others.length > 0 ? others : owners))).sort();
-  const sets = scene.evidence.setsAgainst(first.loss.area).map(({ path }) => path);
+  const lost = new Set(paths);
+  const sets = scene.evidence.setsAgainst(first.loss.area).flatMap(({ path }) => (lost.has(path) ? [] : [path]));
   const setBy = owners.length > 0 ? ` (set by ${listed(owners, 100)})` : '';
   const whileSetting = sets.length > 0 ? ` while setting ${scene.named(sets, 100)}` : '';
   const why = first.verdict.why.replace('{path}', () => scene.named([first.loss.path], 100));

@@ -18,6 +18,10 @@ export interface Observation {
   readonly span?: Span;
   /** The API server may refuse the write as invalid, with no word of what it lost. */
   readonly mayBeInvalid?: boolean;
+  /** It happens all the time in a healthy cluster, so a log may sum it up. */
+  readonly isRoutine?: boolean;
+  /** It is news even where the same write was recorded for another reason. */
+  readonly standsApart?: boolean;
   /** The API server may undo this by itself. */
   readonly mayBeUndone?: boolean;
 }

@@ -28,11 +28,14 @@ const otherWriter = (writers: readonly string[]): Case => ({
   hint: 'Requeue and read again, or patch only your own fields with no resourceVersion.',
 });
 
-const UNKNOWN: Case = {
+const unknown = (managers: readonly string[]): Case => ({
   reason: 'unknown',
-  likely: 'Nothing seen here tells who wrote in between.',
+  likely:
+    managers.length > 0
+      ? `The last write was by ${listed(managers, 150)}, which may be this writer.`
+      : 'Nothing seen here tells who wrote in between.',
   hint: 'Read the object again before you write, or patch only your own fields.',
-};
+});
 
 /** The entries written last. Times count whole seconds, so among equals, those that own a differing field. */
 function lastWriters(entries: readonly Entry[], owners: ReadonlySet<Entry>): string[] {
@@ -49,8 +52,8 @@ function lastWriters(entries: readonly Entry[], owners: ReadonlySet<Entry>): str
 function likelyCase(scene: Scene, owners: ReadonlySet<Entry>): Case {
   const { write, recall, policy } = scene;
   const { knownManagers } = scene.evidence;
-  const { timesSent: sent = 1, usersSince: users = [] } = recall.conflict ?? {};
-  if (sent > 1) return sameCopy(sent);
+  const { timesSent = 1, isStuck, usersSince: users = [] } = recall.conflict ?? {};
+  if (isStuck) return sameCopy(timesSent);
 
   const otherUsers = users.filter((user) => user !== write.update.user);
   if (otherUsers.length > 0) return otherWriter(otherUsers);
@@ -61,7 +64,7 @@ function likelyCase(scene: Scene, owners: ReadonlySet<Entry>): Case {
   const wroteLast = otherManagers.length < managers.length;
   if (users.length > 0 && (wroteLast || knownManagers.length === 0)) return OWN_CACHE;
   if (knownManagers.length > 0 && otherManagers.length > 0) return otherWriter(otherManagers);
-  return wroteLast && !managers.some(policy.managers.shared) ? OWN_CACHE : UNKNOWN;
+  return wroteLast && !managers.some(policy.managers.shared) ? OWN_CACHE : unknown(managers);
 }
 
 /** The differing fields, grouped by who set them, latest first. An entry's time is that of its last write. */
@@ -98,11 +101,14 @@ export const staleWrite: Rule = {
     const copy = incoming.resourceVersion
       ? `a copy at resourceVersion ${clip(incoming.resourceVersion, 24)}`
       : 'an old copy';
+    const isStuck = scene.recall.conflict?.isStuck;
     const current = stored.resourceVersion ? `, but ${clip(stored.resourceVersion, 24)} is stored` : '';
     return [
       {
         severity: 'info',
         reason,
+        isRoutine: !isStuck,
+        standsApart: isStuck,
         paths: differences.map(({ path }) => path),
         owners: unique([...owners].map((entry) => entry.manager)),
         message: `${scene.who} writes from ${copy}${current}, so it gets a 409. ${likely} ${describeDifferences(scene, byOwner)}`,

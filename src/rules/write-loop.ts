@@ -1,10 +1,22 @@
 import type { Rule } from './rule.js';
 
-const HINTS = {
-  restamps: 'Keep a time as it is unless the state that it dates has changed, as meta.SetStatusCondition does.',
-  reorders: 'Sort a list that you build from a map before you write it.',
-  'timestamp-only':
-    'Leave empty maps, empty lists and nulls out of what you apply, and skip the write when nothing differs.',
+const TIMES = 'changing only times in';
+
+const WORDS = {
+  restamps: {
+    what: TIMES,
+    hint: 'Keep a time as it is unless the state that it dates has changed, as meta.SetStatusCondition does.',
+  },
+  reorders: { what: 'changing only the order of', hint: 'Sort a list that you build from a map before you write it.' },
+  'new-ids': {
+    what: 'changing only ids and times in',
+    hint: 'Keep request ids and times out of status messages, and log them instead.',
+  },
+  flips: { what: 'only flipping', hint: 'Work the condition out first, and set it once a reconcile.' },
+  'timestamp-only': {
+    what: TIMES,
+    hint: 'Leave empty maps, empty lists and nulls out of what you apply, and skip the write when nothing differs.',
+  },
 };
 
 /** A controller that wakes itself with each write. A busy one that changes real values is let through. */
@@ -15,7 +27,7 @@ export const writeLoop: Rule = {
     const { loop } = scene.recall;
     if (!loop?.unreported) return [];
     const { reason, paths, unreported: span } = loop;
-    const what = reason === 'reorders' ? 'the order of' : 'times in';
+    const { what, hint } = WORDS[reason];
     return [
       {
         severity: 'warning',
@@ -23,8 +35,8 @@ export const writeLoop: Rule = {
         paths,
         owners: [],
         span,
-        message: `${scene.who} rewrote this object ${span.count} times in ${span.seconds} s, changing only ${what} ${scene.named(paths)}.`,
-        hint: HINTS[reason],
+        message: `${scene.who} rewrote this object ${span.count} times in ${span.seconds} s, ${what} ${scene.named(paths)}.`,
+        hint,
       },
     ];
   },

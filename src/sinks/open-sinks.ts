@@ -2,7 +2,7 @@ import { explainApiError } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
-import { findingsLog } from './findings-log.js';
+import { findingsLog, summingUp } from './findings-log.js';
 import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
 import { Output } from './output.js';
@@ -15,7 +15,9 @@ export interface Destinations {
 
 /** A sink for standard output and for each destination. What one drops is counted. */
 export function openSinks({ auditLog, eventsApi }: Destinations, metrics: Metrics, complain: Complain): Sink[] {
-  const sinks = [findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))];
+  const sinks = [
+    summingUp(findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))),
+  ];
   if (auditLog) {
     const file = new AuditFile(auditLog, (lines, cause) => {
       metrics.droppedFindings.inc({ output: 'file' }, lines);

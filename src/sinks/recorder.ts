@@ -4,10 +4,16 @@ import type { Decision, Fault } from '../guard/decision.js';
 import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
 
+export interface Occasion {
+  /** The writer tried again, and this very finding was added before. */
+  readonly isRepeat: boolean;
+  /** It happens all the time in a healthy cluster. */
+  readonly isRoutine: boolean;
+}
+
 /** A place that findings go to. It only queues: no request waits for it. */
 export interface Sink {
-  /** `isRepeat`: the writer tried again, and this very finding was added before. */
-  add(finding: Finding, isRepeat: boolean): void;
+  add(finding: Finding, occasion: Occasion): void;
   flush(): Promise<void>;
 }
 
@@ -24,14 +30,16 @@ export class Recorder {
     this.complain = complain;
   }
 
-  record({ findings, summedUp, attempt, faults }: Decision, dryRun: boolean): void {
+  record({ findings, summedUp, routine, attempt, faults }: Decision, dryRun: boolean): void {
     for (const fault of faults) this.fault(fault);
     if (dryRun) return;
     for (const finding of [...summedUp, ...findings]) {
       const novelty = this.ledger.enter(finding, attempt);
       if (novelty === 'echo') continue;
       this.metrics.countFinding(finding);
-      if (!summedUp.includes(finding)) for (const sink of this.sinks) sink.add(finding, novelty === 'repeat');
+      if (!summedUp.includes(finding))
+        for (const sink of this.sinks)
+          sink.add(finding, { isRepeat: novelty === 'repeat', isRoutine: routine.includes(finding) });
     }
   }
 

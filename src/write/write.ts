@@ -1,24 +1,30 @@
 import { type Change, diff } from '../fields/diff.js';
-import { field, type Json, textField } from '../fields/json.js';
+import { field, type Json, type JsonObject, textField } from '../fields/json.js';
 import { type Entry, entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
-import { Shape } from '../shape/shape.js';
+import { NO_SCHEMAS } from '../shape/schema.js';
+import { Shape, type ShapeSources } from '../shape/shape.js';
+import { FormerOwners } from './former-owners.js';
 import { type Area, areaOf, type StatusFate, statusFate } from './halves.js';
 import { Marks } from './marks.js';
 import { findNoOp, type NoOp } from './no-op.js';
 import { compareVersions, type Progress, type Update } from './update.js';
 import { identifyWriter, type Writer } from './writer.js';
 
+const NO_SOURCES: ShapeSources = { schemas: NO_SCHEMAS, keysInPolicy: () => undefined };
+
 /** One version of the object, with its managedFields read on demand. */
 export class Version {
   readonly metadata: Json | undefined;
   readonly resourceVersion: string;
   readonly managedFields: Json[];
+  private readonly apiVersion: string;
   private knownEntries?: Entry[];
   private knownOwnership?: Ownership;
   private knownMarks?: Marks;
 
   constructor(object: Json) {
+    this.apiVersion = textField(object, 'apiVersion');
     this.managedFields = managedFieldsOf(object);
     this.metadata = field(object, 'metadata');
     this.resourceVersion = textField(this.metadata, 'resourceVersion');
@@ -29,8 +35,9 @@ export class Version {
     return this.knownEntries;
   }
 
+  /** The claims that were made in this object's own API version. */
   get ownership(): Ownership {
-    this.knownOwnership ??= Ownership.of(this.entries);
+    this.knownOwnership ??= Ownership.inVersion(this.entries, this.apiVersion);
     return this.knownOwnership;
   }
 
@@ -58,18 +65,21 @@ export class Write {
   readonly uid: string;
   /** `stale` will get a 409. `ahead` met a lagging cache, and the API server will call again. */
   readonly timing: 'current' | 'stale' | 'ahead';
+  private readonly sources: ShapeSources;
+  private knownOwners?: FormerOwners;
   private knownDifferences?: Change[];
   private knownChanges?: Change[];
   private knownFate?: StatusFate;
   private knownWriter?: Writer;
   private knownNoOp?: NoOp | null;
 
-  constructor(update: Update, progress: Progress) {
+  constructor(update: Update, progress: Progress, sources = NO_SOURCES) {
     this.update = update;
     this.progress = progress;
+    this.sources = sources;
     this.stored = new Version(update.before);
     this.incoming = new Version(update.after);
-    this.shape = new Shape(update.group, [this.stored, this.incoming]);
+    this.shape = new Shape(update, [this.stored, this.incoming], sources);
     this.uid = textField(this.stored.metadata, 'uid');
     const order = compareVersions(this.incoming.resourceVersion, this.stored.resourceVersion);
     if (update.conflicted || order < 0) this.timing = 'stale';
@@ -113,6 +123,11 @@ export class Write {
     return changes.length > 0 && this.statusFate === 'discarded' ? changes : [];
   }
 
+  get formerOwners(): FormerOwners {
+    this.knownOwners ??= new FormerOwners(this);
+    return this.knownOwners;
+  }
+
   get writer(): Writer {
     this.knownWriter ??= identifyWriter(this);
     return this.knownWriter;
@@ -121,6 +136,11 @@ export class Write {
   get noOp(): NoOp | undefined {
     if (this.knownNoOp === undefined) this.knownNoOp = findNoOp(this) ?? null;
     return this.knownNoOp ?? undefined;
+  }
+
+  /** The same write, with another new object. */
+  leaving(after: JsonObject): Write {
+    return new Write({ ...this.update, after }, this.progress, this.sources);
   }
 
   private reaches(area: Area): boolean {

@@ -1,5 +1,6 @@
 import { equal } from '../fields/json.js';
 import { counterpart, type Entry } from '../fields/managed-fields.js';
+import { isItem } from '../fields/path.js';
 import type { Write } from './write.js';
 
 export interface Writer {
@@ -30,8 +31,9 @@ export function identifyWriter(write: Write): Writer {
   const hasChanged = (entry: Entry): boolean => !equal(entry.source, counterpart(entry, stored.entries)?.source);
   const setters = new Set<Entry>();
   for (const { path, after, reordered } of write.changes) {
-    if (after === undefined || reordered) continue;
-    for (const { entry } of incoming.ownership.at(path).claims) setters.add(entry);
+    // To take anything out of an atomic list is to set that list.
+    const isSet = after !== undefined || (path.some(isItem) && stored.ownership.at(path).insideAtomic);
+    if (isSet && !reordered) for (const { entry } of incoming.ownership.at(path).claims) setters.add(entry);
   }
   const candidates = update.fieldManager
     ? [...incoming.entries, ...stored.entries].filter((entry) => entry.manager === update.fieldManager)

@@ -7,7 +7,7 @@ import { clobber, edited, stored, timeAt, withVersion, writeOf } from '../suppor
 /** Plays `[mode, review, hook, second]` calls through one replica's recorder. */
 async function recorded(calls) {
   const [lines, metrics] = [[], new Metrics()];
-  const sink = { add: (finding, isRepeat) => isRepeat || lines.push(finding.action) };
+  const sink = { add: (finding, { isRepeat }) => isRepeat || lines.push(finding.action) };
   const recorder = new Recorder([sink], metrics, () => {});
   for (const [mode, review, hook, second] of calls)
     recorder.record(engine(`mode: ${mode}`)(review, hook, second), false);

@@ -82,7 +82,7 @@ function judgeStruct(evidence: Evidence, section: string, emptying: readonly Los
   }
   if (onlyKinManageIt(evidence))
     return () => warning(`Most of ${section} goes, but no other program manages the object.`);
-  if (emptying.every((loss) => evidence.isNamedBySibling(loss)))
+  if (emptying.every((loss) => evidence.isNamedBySibling(loss) || evidence.isCoupled(loss)))
     return () => warning(`Most of ${section} goes, in what may be the switch of a union.`);
   const mayReset = section === 'status' && looksLikeReset(evidence);
   return (loss) =>
@@ -104,8 +104,8 @@ export const collapse: Reason = {
           Object.entries(objectField(after, String(section))).flatMap(([key, value]) => (isZero(value) ? [] : key)),
         ),
     );
-    const emptiesItsField = ({ path, area }: Loss): boolean =>
-      area !== 'metadata' && path.length > 1 && !fieldsLeft(path[0]).has(path[1]);
+    const emptiesItsField = ({ path, area, sign }: Loss): boolean =>
+      !sign && area !== 'metadata' && path.length > 1 && !fieldsLeft(path[0]).has(path[1]);
     const bySection = groupBy(standing.filter(emptiesItsField), ({ path }) => String(path[0]));
     const judgeOf = once((section: string): Judge => {
       const emptying = bySection.get(section) ?? [];

@@ -8,12 +8,14 @@ export const pruned: Reason = {
     const { roles, policy } = evidence;
     if (!roles.writerDeploys) return () => undefined;
     const cameFromManifest = (owner: string): boolean => roles.isDeployTool(owner) || policy.managers.creators(owner);
-    return (loss) =>
-      evidence.stake(loss).others.every(cameFromManifest)
-        ? info('A deploy tool prunes what an earlier manifest set.')
-        : warning(
-            'A deploy tool removes what another writer added: put it in the manifest, or have the tool ignore it.',
-          );
+    return (loss) => {
+      if (evidence.stake(loss).others.every(cameFromManifest))
+        return info('A deploy tool prunes what an earlier manifest set.');
+      if (loss.how === 'replaced') return undefined; // a later reason says more
+      return warning(
+        'A deploy tool removes what another writer added: put it in the manifest, or have the tool ignore it.',
+      );
+    };
   },
 };
 

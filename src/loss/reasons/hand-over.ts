@@ -6,10 +6,10 @@ import { inMetadata } from '../losses.js';
 import { excuse, info, type Reason, SILENT, warning } from '../reason.js';
 
 /** One annotation is all that the write loses: that is how a trigger is consumed. */
-export const consumed: Reason = excuse(
-  'consumed',
-  (_evidence, standing) => (loss) => inMetadata(loss, 'annotations') && standing.length === 1,
-);
+export const consumed: Reason = excuse('consumed', (_evidence, standing) => {
+  const plain = standing.filter(({ sign }) => !sign);
+  return (loss) => inMetadata(loss, 'annotations') && plain.length === 1 && plain[0] === loss;
+});
 
 /** An ownerReference gives way to that of the controller which adopts the object. */
 export const newController: Reason = excuse('new-controller', () => {
@@ -34,8 +34,8 @@ export const namedByPerson: Reason = {
       managers.listRewriting(manager) ? evidence.sets.flatMap(({ path }) => listsOn(path)) : [],
     );
     return (loss) => {
-      if (evidence.rewritesItsList(loss)) return undefined;
-      const mayBeUnnamed = listsOn(loss.path).some((list) => rewritten.has(list));
+      if (!loss.sign && evidence.rewritesItsList(loss)) return undefined;
+      const mayBeUnnamed = loss.how !== 'replaced' && listsOn(loss.path).some((list) => rewritten.has(list));
       return mayBeUnnamed
         ? warning('A merge patch replaces a whole list, with only the items and fields that it repeats.')
         : SILENT;

@@ -1,6 +1,6 @@
 import type { Change, Parent } from '../../fields/diff.js';
 import { hash, hashValue } from '../../fields/hash.js';
-import { isContainer, isObject, isZero, type Json, textField } from '../../fields/json.js';
+import { field, isContainer, isObject, isZero, type Json, textField } from '../../fields/json.js';
 import { isItem } from '../../fields/path.js';
 import { isInsideCondition } from '../../shape/conditions.js';
 import { type Area, areaOf } from '../../write/halves.js';
@@ -9,18 +9,24 @@ import { isSubtree } from '../losses.js';
 import { excuse, type Reason, SILENT, warning } from '../reason.js';
 
 /** A typed client leaves out `false`, `0`, `""` and `{}`, and means nothing by it. */
-export const zeroValue: Reason = excuse('zero-value', (evidence) => (loss) => evidence.isBlank(loss));
+export const zeroValue: Reason = excuse(
+  'zero-value',
+  (evidence) => (loss) => loss.how !== 'replaced' && evidence.isBlank(loss),
+);
 
 /** A surviving condition's reason and message come and go with its state. */
 export const conditionDetail: Reason = excuse('condition-detail', () => (loss) => isInsideCondition(loss.path));
 
-/** `rollingUpdate` has to go as `type` becomes `Recreate`. */
-export const unionMember: Reason = excuse(
-  'union',
-  (evidence) =>
-    ({ path, area }) =>
-      area !== 'metadata' && !isItem(path.at(-1)) && evidence.switches(path.slice(0, -1)),
-);
+/** `rollingUpdate` has to go as `type` becomes `Recreate`, and one member of a schema's `oneOf` as another comes. */
+export const unionMember: Reason = excuse('union', (evidence) => (loss) => {
+  const { path, area, how } = loss;
+  if (area === 'metadata' || how === 'replaced' || isItem(path.at(-1))) return false;
+  const [added] = evidence.additionsBeside(loss);
+  const givesWay =
+    added !== undefined &&
+    evidence.write.shape.unionOf(path).some((member) => field(loss.parent.after, member) !== undefined);
+  return givesWay || evidence.switches(path.slice(0, -1));
+});
 
 /** A port that is renumbered, or a flag with a new value, has a new key and its old name. */
 export const rekeyed: Reason = excuse('rekeyed', () => {

@@ -3,7 +3,7 @@ import { lineage, pathKey } from '../../fields/path.js';
 import { areaOf } from '../../write/halves.js';
 import type { Mark } from '../../write/marks.js';
 import type { Evidence } from '../evidence.js';
-import type { Loss } from '../losses.js';
+import { isOutOfReach, type Loss } from '../losses.js';
 import { error, type Reason } from '../reason.js';
 
 /** Whether a loss is one that the mark forbids. */
@@ -42,6 +42,8 @@ export const repeated: Reason = {
     const marks = stored.marks.all.filter(({ user, version }) => user === update.user && version === update.version);
     const bindings = marks.map((mark) => bindingOf(mark, evidence, standing));
     return (loss) =>
-      bindings.some((binds) => binds(loss)) ? error('This user lost it before, and it was put back.') : undefined;
+      !isOutOfReach(loss) && bindings.some((binds) => binds(loss))
+        ? error('This user lost it before, and it was put back.')
+        : undefined;
   },
 };
