@@ -80,7 +80,7 @@ export const policySchema = z.strictObject({
   thresholds: z
     .strictObject({
       'conflict-burst': z.strictObject({ perObject: count(5), perKind: count(20), seconds: seconds(30) }).prefault({}),
-      'write-loop': z.strictObject({ writes: count(15), seconds: seconds(60) }).prefault({}),
+      'write-loop': z.strictObject({ writes: count(13), seconds: seconds(60) }).prefault({}),
       'field-fight': z.strictObject({ reversals: count(6), seconds: seconds(60) }).prefault({}),
     })
     .prefault({}),

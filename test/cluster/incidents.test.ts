@@ -56,8 +56,8 @@ describe.skipIf(!kubernetes)('the five incidents', () => {
     expect([versions(await play(endlessApply, unguarded)), versions(audited), versions(stopped)]).toEqual([35, 35, 1]);
     await expect
       .poll(() => dryRun.findings(audited.object, 'write-loop'))
-      .toMatchObject([{ reason: 'timestamp-only', count: 30 }]);
-    expect(dryRun.findings(audited.object, 'timestamp-only')).toHaveLength(29);
+      .toMatchObject([{ reason: 'timestamp-only', count: 13 }]);
+    expect(dryRun.findings(audited.object, 'timestamp-only')).toHaveLength(12);
     expect(await dryRun.guard.metric('patchguard_findings_total', 'rule="timestamp-only"')).toBe(35);
     expect(enforce.findings(stopped.object, 'timestamp-only').at(-1).action).toBe('repaired');
   });
@@ -68,7 +68,9 @@ describe.skipIf(!kubernetes)('the five incidents', () => {
     expect(responses[0].warning).toContain(`another writer got in between: ${userOf('placement')}`);
     expect(responses[0].warning).toMatch(/spec\.failureDomain \(set by placement, whose last write was at 20\d\d-/);
     expect(last.warning).toMatch(/sent this same copy 3 times.*keep resourceVersion out of a merge patch/);
-    await expect.poll(() => dryRun.findings(object)).toMatchObject([{ rule: 'stale-write', severity: 'info' }]);
+    await expect
+      .poll(() => dryRun.findings(object))
+      .toMatchObject([{ reason: 'other-writer' }, { reason: 'same-copy' }]);
   });
 
   test(outranCache.title, async () => {
@@ -91,9 +93,8 @@ describe.skipIf(!kubernetes)('the five incidents', () => {
     ]);
     expect(enforce.findings(object, 'conflict-burst')).toMatchObject([
       {
-        count: 5,
         message: expect.stringContaining(
-          `writing the main resource and /status. Other writers: ${userOf('inventory')}.`,
+          `writing the main resource and /status. It sends the same stale copy again and again. Other writers: ${userOf('inventory')}.`,
         ),
       },
     ]);

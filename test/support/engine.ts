@@ -7,8 +7,9 @@ import { readReview } from '../../src/write/admission-review.js';
 export const START = Date.UTC(2026, 0, 1, 10);
 
 /** One replica. A fault would pass for a clean write, so it fails the test. */
-export function engine(policy = '', flags = {}) {
+export function engine(policy = '', flags = {}, schemas?) {
   const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
+  if (schemas) guard.schemas = schemas;
   return (review, vantage = 'validate', second = 0) => {
     const decision = guard.review(readReview(review).update, vantage, START + second * 1000);
     if (decision.faults.length > 0) throw decision.faults[0].error;

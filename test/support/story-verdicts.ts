@@ -54,7 +54,9 @@ export const VERDICTS = {
   'a subtree that Velero restored goes': ['spec-clobber warning doubtful spec.network'],
   "a key goes from a Service's atomic selector": ['spec-clobber warning doubtful spec.selector.track'],
   'one of three atomic conditions goes': ['status-drop warning doubtful status.conditions[type=Retrying]'],
-  'an atomic list of named items shrinks to one': ['spec-clobber warning doubtful spec.users'],
+  'an atomic list of named items shrinks to one': [
+    'spec-clobber warning atomic-item spec.users[name=ana] spec.users[name=bo] spec.users[name=cy]',
+  ],
   'a subtree becomes a scalar': ['spec-clobber warning doubtful spec.network'],
   'a flag goes': ['spec-clobber warning doubtful spec.paused'],
   'a nested field gives way to one sibling': ['spec-clobber warning doubtful spec.network.dns'],

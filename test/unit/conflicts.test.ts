@@ -51,6 +51,16 @@ describe('stale-write', () => {
     ['its own write was seen, and another was stored', { manager: 'mine' }, stale('placer'), 'other-writer'],
   ])('where %s', (_name, earlier, review, reason) => expect(reasonAfter(earlier, review)).toBe(reason));
 
+  test('names a copy that is sent again and again, with an id of its own, and not the loops of one binary', () => {
+    const sends = (managers) => {
+      const guard = engine();
+      return managers.map((fieldManager) => guard(stale('placer', { fieldManager }), 'mutate').findings[0]);
+    };
+    const [first, , third] = sends(['mine', 'mine', 'mine']);
+    expect([third.reason, third.id === first.id]).toEqual(['same-copy', false]);
+    expect(sends(['one', 'two', 'three']).map(({ reason }) => reason)).not.toContain('same-copy');
+  });
+
   test('compares versions as numbers', () => {
     const rules = (from, to) =>
       engine()(reviewOf(withVersion(copy, from), withVersion(copy, to)), 'mutate').findings.length;
@@ -76,15 +86,26 @@ describe('conflict-burst', () => {
   test('is one finding a burst, however long it lasts', () => {
     expect(bursts([...every(1, 100), ...every(1, 5, 200)]).map(({ message }) => message)).toEqual(
       Array(2).fill(
-        `${WRITER} has had 5 conflicts on this object in 4 s so far, writing the main resource. Other writers: placer.`,
+        `${WRITER} has had 5 conflicts on this object in 4 s so far, writing the main resource. It sends the same stale copy again and again. Other writers: placer and creator.`,
       ),
     );
   });
 
   test('counts a kind as well as an object', () => {
-    expect(bursts(every(1, 25), (turn) => stale('placer', { metadata: { uid: `uid-${turn}` } }))).toMatchObject([
-      { reason: 'one-kind', count: 20 },
+    expect(bursts(every(0.25, 90), (turn) => stale('placer', { metadata: { uid: `uid-${turn}` } }))).toMatchObject([
+      { reason: 'one-kind', count: 80 },
     ]);
+  });
+
+  test('takes four times as many conflicts from a writer that reads again before each try', () => {
+    const fresh = (turn) => reviewOf(withVersion(current('placer'), 20 + turn), withVersion(copy, 19 + turn));
+    expect(bursts(every(1, 19), fresh)).toEqual([]);
+    expect(bursts(every(1, 20), fresh)).toMatchObject([{ count: 20 }]);
+  });
+
+  test('names the writers in managedFields on a replica that saw none of them, even under a shared name', () => {
+    const [{ owners }] = bursts(every(1, 5), () => stale('manager', { fieldManager: 'manager' }));
+    expect(owners).toEqual(['manager', 'creator']);
   });
 
   test('is not a slow trickle, several users or dry runs', () => {

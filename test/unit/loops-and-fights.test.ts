@@ -37,10 +37,10 @@ const fight = (length, options?) =>
   );
 
 describe('write-loop', () => {
-  test('fires at the 30th idle write, and then once a window', () => {
-    expect(findings(restamps(29))).toEqual([]);
+  test('fires at the 13th idle write, and then once a window', () => {
+    expect(findings(restamps(12))).toEqual([]);
     expect(findings(restamps(200)).map(({ message }) => message)).toEqual([
-      `${WRITER} rewrote this object 30 times in 14.5 s, changing only times in status.conditions[type=Ready].lastTransitionTime.`,
+      `${WRITER} rewrote this object 13 times in 6 s, changing only times in status.conditions[type=Ready].lastTransitionTime.`,
       `${WRITER} rewrote this object 120 times in 60 s, changing only times in status.conditions[type=Ready].lastTransitionTime.`,
     ]);
   });
@@ -53,9 +53,55 @@ describe('write-loop', () => {
     expect(findings(reviews)).toMatchObject([{ rule: 'write-loop', reason: 'reorders', paths: [`spec.${key}`] }]);
   });
 
+  test('is found at a write every 2.25 s, though each of two replicas sees only half of them', () => {
+    expect(findings(restamps(30), { pause: 2.25, route: (call) => Math.floor(call / 2) % 2 })).toHaveLength(2);
+  });
+
+  const reasonsFor = (status) =>
+    findings(
+      writes({ status: status(0) }, 20, (turn) => [
+        (object) => Object.assign(object, { status: status(turn + 1) }),
+        { subresource: 'status' },
+      ]),
+    ).map(({ reason }) => reason);
+
+  test.each([
+    ['a Unix time', (turn) => ({ lastSync: 1_700_000_000_000 + turn }), ['restamps']],
+    ['a count of bytes as large as one', (turn) => ({ copied: 1_700_000_000 + turn }), []],
+    ['a request id in a message', (turn) => ({ message: `denied, request 9f2c41d0-${1000 + turn}` }), ['new-ids']],
+    ['progress in a message', (turn) => ({ message: `copied ${turn} of 100` }), []],
+    ['a revision', (turn) => ({ revision: `9f2c41d0${1000 + turn}` }), []],
+    [
+      'a condition that flips',
+      (turn) => ({ conditions: [condition('Ready', turn % 2 ? 'True' : 'False', turn)] }),
+      ['flips'],
+    ],
+    [
+      'conditions that turn true one by one',
+      (turn) => ({
+        conditions: Array.from({ length: 20 }, (_, at) => condition(`C${at}`, at < turn ? 'True' : 'False')),
+      }),
+      [],
+    ],
+  ])('makes of %s what it should', (_name, status, reasons) => expect(reasonsFor(status)).toEqual(reasons));
+
+  test("sees a Secret's JSON change its order, and not its content", () => {
+    const rewrites = (hosts) =>
+      findings(
+        writes({ apiVersion: 'v1', kind: 'Secret', data: { config: btoa('{}') } }, 20, (turn) => [
+          ({ data }) => Object.assign(data, { config: btoa(JSON.stringify({ hosts: hosts(turn) })) }),
+          { manager: 'creator' },
+        ]),
+      );
+    expect(rewrites((turn) => (turn % 2 ? ['a', 'b'] : ['b', 'a']))).toMatchObject([
+      { reason: 'reorders', paths: ['data.config'] },
+    ]);
+    expect(rewrites((turn) => ['a', `${10 + turn}`])).toEqual([]);
+  });
+
   test('lets busy, slow, dry-run and Lease writers through', () => {
     expect(findings(writes({ spec: { count: 0 } }, 73, (turn) => sets('count', turn + 1)))).toEqual([]);
-    expect(findings(restamps(60), { pause: 3 })).toEqual([]);
+    expect(findings(restamps(60), { pause: 10 })).toEqual([]);
     expect(findings(restamps(60, { dryRun: true }))).toEqual([]);
     const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', spec: { renewTime: timeAt(0) } };
     expect(findings(writes(lease, 60, (turn) => sets('renewTime', timeAt(turn + 1))))).toEqual([]);

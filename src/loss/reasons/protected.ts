@@ -1,4 +1,4 @@
-import { field } from '../../fields/json.js';
+import { field, isObject } from '../../fields/json.js';
 import { error, type Reason } from '../reason.js';
 
 /** Some values must stay whoever owns them. */
@@ -15,9 +15,9 @@ export const required: Reason = {
   judge:
     ({ write: { shape, progress, update } }) =>
     ({ path, how, parent }) => {
+      const isNull = isObject(parent.after) && parent.after[String(path.at(-1))] === null;
       // A write that was accepted broke no requirement, and a built-in kind writes an empty required list as null.
-      if (progress !== 'proposed' || how !== 'removed' || Object.hasOwn(parent.after, String(path.at(-1))))
-        return undefined;
+      if (progress !== 'proposed' || how !== 'removed' || isNull) return undefined;
       const top = path.slice(0, 1);
       const goesWithOptionalTop = field(update.after, String(path[0])) === undefined && !shape.isRequired(top);
       return shape.isRequired(path) && !goesWithOptionalTop ? error('The schema requires {path}.') : undefined;
