@@ -9,6 +9,8 @@ import { parsePolicy, validatePolicy } from './policy/parse.js';
 import { Policy } from './policy/policy.js';
 import type { PolicyFile } from './policy/schema.js';
 import type { Mode } from './policy/vocabulary.js';
+import { DEFINES_NOTHING, kindsDefinedBy, schemasOf } from './shape/definitions.js';
+import { InputError } from './text/input-error.js';
 import { readReview } from './write/admission-review.js';
 import { asManifest, updateBetween, type WriteDetails } from './write/from-objects.js';
 import type { Update } from './write/update.js';
@@ -20,6 +22,8 @@ export interface GuardOptions {
   readonly policy?: PolicyFile | string;
   /** Replaces the policy's top-level mode. */
   readonly mode?: Mode;
+  /** CustomResourceDefinitions as in their manifests, or `/openapi/v3` documents. Other objects are passed over. */
+  readonly crds?: readonly object[];
 }
 
 export interface Verdict {
@@ -40,9 +44,12 @@ export interface PatchGuard {
 }
 
 /** The server's own engine, with a history of its own. It does no I/O. Bad input, and any fault, throws. */
-export function createGuard({ policy, mode }: GuardOptions = {}): PatchGuard {
+export function createGuard({ policy, mode, crds = [] }: GuardOptions = {}): PatchGuard {
   const data = typeof policy === 'string' ? parsePolicy(policy, 'policy') : validatePolicy(policy);
   const guard = new Guard(new Policy(data, { mode: validatePolicy({ mode }).mode }));
+  const kinds = crds.flatMap((record) => kindsDefinedBy(asSent(record)));
+  if (crds.length > 0 && kinds.length === 0) throw new InputError(`crds ${DEFINES_NOTHING}`);
+  guard.schemas = schemasOf(kinds);
   const judge = (update: Update | undefined, vantage: Vantage, now = new Date()): Verdict => {
     const { denial, patch, warnings, findings, faults } = update
       ? guard.review(update, vantage, now.getTime())

@@ -1,5 +1,3 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
@@ -9,6 +7,7 @@ import { RESTORE_MANAGER } from '../policy/built-in.js';
 import { RestoreRefused } from '../repair/restore-plan.js';
 import { ApiError, statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
+import { request } from './request.js';
 
 /** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
 export class ObjectClient {
@@ -25,7 +24,7 @@ export class ObjectClient {
   static async find(config: KubeConfig, { apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
     const segments = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
     const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
-    const served = await call(config, 'GET', base).catch((error: unknown) =>
+    const served = await call(config, base).catch((error: unknown) =>
       statusOf(error) === 404 ? {} : Promise.reject(error),
     );
     const resources = listField(served, 'resources').filter(isObject);
@@ -44,31 +43,18 @@ export class ObjectClient {
   }
 
   read(): Promise<JsonObject> {
-    return call(this.config, 'GET', this.path);
+    return call(this.config, this.path);
   }
 
   patch(operations: readonly object[], subresource: string): Promise<JsonObject> {
     const path = `${this.path}${subresource}?fieldManager=${RESTORE_MANAGER}`;
-    return call(this.config, 'PATCH', path, stringifyExact(operations));
+    return call(this.config, path, stringifyExact(operations));
   }
 }
 
-async function call(config: KubeConfig, method: string, path: string, body?: string): Promise<JsonObject> {
-  const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
-  const options: RequestOptions = {};
-  await config.applyToHTTPSOptions(options);
-  const headers = {
-    ...options.headers,
-    accept: 'application/json',
-    ...(body && { 'content-type': 'application/json-patch+json' }),
-  };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
-    // A patch waits for the cluster's webhooks too.
-    send(url, { ...options, method, headers, signal: AbortSignal.timeout(6 * CALL_TIMEOUT_MS) }, resolve)
-      .on('error', reject)
-      .end(body);
-  });
+async function call(config: KubeConfig, path: string, patch?: string): Promise<JsonObject> {
+  // A patch waits for the cluster's webhooks too.
+  const response = await request(config, path, { patch, timeoutMs: 6 * CALL_TIMEOUT_MS });
   const answer = await text(response);
   if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, answer);
   return parseExact(answer) as JsonObject;

@@ -1,5 +1,6 @@
 import { equal, field } from '../fields/json.js';
 import { Guard } from '../guard/guard.js';
+import { loadSchemas } from '../input/crd-files.js';
 import { type Manifest, pairUp, readManifests } from '../input/manifests.js';
 import { loadPolicy } from '../input/policy-file.js';
 import { Progress } from '../report/progress.js';
@@ -8,7 +9,7 @@ import { InputError } from '../text/input-error.js';
 import { counted, listed } from '../text/phrases.js';
 import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../write/from-objects.js';
 import { Write } from '../write/write.js';
-import type { PolicySource } from './flags.js';
+import type { PolicySource, SchemaSource } from './flags.js';
 
 const labels = (manifests: readonly Manifest[]): string => listed(manifests.map(({ label }) => label));
 
@@ -33,9 +34,10 @@ function caveats(write: Write): string[] {
 export async function check(
   oldFile: string,
   newFile: string,
-  flags: PolicySource & VerdictFlags & WriteDetails,
+  flags: PolicySource & SchemaSource & VerdictFlags & WriteDetails,
 ): Promise<number> {
   const guard = new Guard(await loadPolicy(flags.policy, flags));
+  guard.schemas = await loadSchemas(flags.crds);
   const progress = new Progress([oldFile, newFile]);
   const { pairs, onlyBefore, onlyAfter } = pairUp(
     await readManifests(oldFile, progress),

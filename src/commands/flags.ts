@@ -6,6 +6,10 @@ export interface PolicySource extends PolicyFlags {
   readonly policy?: string;
 }
 
+export interface SchemaSource {
+  readonly crds?: readonly string[];
+}
+
 export interface ServeFlags extends PolicySource {
   readonly host: string;
   readonly port: number;
@@ -70,11 +74,14 @@ export function serveOptions(): Option[] {
       .argParser(numberFrom(12, 3650 * DAY))
       .default(365 * DAY),
     new Option('--service <namespace/name>', 'the Service that its certificates name').argParser(namespacedName),
-    new Option('--validating-webhook <name>', 'with --cert-secret, a configuration whose caBundle to keep'),
+    new Option(
+      '--validating-webhook <name>',
+      'its configuration, for the guarded groups and the caBundle of --cert-secret',
+    ),
     new Option('--mutating-webhook <name>', 'likewise, for the mutating configuration'),
     new Option('--client-ca <file>', 'answer only clients with a certificate from this CA'),
     new Option('--audit-log <file>', 'append findings to this file too'),
-    new Option('--kubeconfig <file>', 'the cluster for Events and --cert-secret, outside a Pod'),
+    new Option('--kubeconfig <file>', 'the cluster for schemas, Events and --cert-secret, outside a Pod'),
     new Option('--shutdown-delay <seconds>', 'how long to keep answering after SIGTERM')
       .argParser(numberFrom(0, 600, false))
       .default(0),
@@ -86,6 +93,9 @@ export function verdictOptions(): Option[] {
   return [
     modeOption(),
     policyOption(),
+    new Option('--crds <path>', 'a file or folder of CRDs, for their schemas; repeat for more').argParser(
+      (path, paths: string[] = []) => [...paths, path],
+    ),
     new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
     new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('error'),
   ];

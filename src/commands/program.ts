@@ -53,7 +53,8 @@ export function program(): Command {
     });
 
   return root.hook('preAction', (_root, chosen) => {
-    if ([...chosen.args, chosen.opts().policy].filter((file) => file === '-').length > 1) {
+    const { policy, crds = [] } = chosen.opts<{ policy?: string; crds?: string[] }>();
+    if ([...chosen.args, policy, ...crds].filter((file) => file === '-').length > 1) {
       throw new InputError('only one file can be -, standard input');
     }
   });

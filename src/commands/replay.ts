@@ -1,17 +1,22 @@
 import { Ledger } from '../findings/ledger.js';
 import { Guard } from '../guard/guard.js';
+import { loadSchemas } from '../input/crd-files.js';
 import { loadPolicy } from '../input/policy-file.js';
 import { Traffic } from '../replay/traffic.js';
 import { Progress } from '../report/progress.js';
 import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
 import { messageOf } from '../text/input-error.js';
 import { counted, printable } from '../text/phrases.js';
-import type { PolicySource } from './flags.js';
+import type { PolicySource, SchemaSource } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-export async function replay(files: readonly string[], flags: PolicySource & VerdictFlags): Promise<number> {
+export async function replay(
+  files: readonly string[],
+  flags: PolicySource & SchemaSource & VerdictFlags,
+): Promise<number> {
   keepHeapSmall();
   const guard = new Guard(await loadPolicy(flags.policy, flags));
+  guard.schemas = await loadSchemas(flags.crds);
   const [traffic, ledger, progress, verdicts] = [new Traffic(), new Ledger(), new Progress(files), new Verdicts(flags)];
   let calls = 0;
   for await (const { update, vantage, at } of traffic.calls(files, progress)) {

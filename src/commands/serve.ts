@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { CompilerThread } from '../cluster/compiler-thread.js';
 import type { EventsApi } from '../cluster/events-api.js';
+import { type SchemaApi, SchemaStore } from '../cluster/schema-store.js';
 import { Guard } from '../guard/guard.js';
 import { loadPolicy } from '../input/policy-file.js';
 import { loadAndWatch } from '../input/watch.js';
@@ -12,6 +14,7 @@ import { Metrics } from '../sinks/metrics.js';
 import { openSinks } from '../sinks/open-sinks.js';
 import { Output } from '../sinks/output.js';
 import { Recorder } from '../sinks/recorder.js';
+import { schemaReports } from '../sinks/schema-reports.js';
 import { InputError, messageOf } from '../text/input-error.js';
 import { CertificateSupply, type SupplyListener } from '../tls/certificate-supply.js';
 import type { CertificateStore } from '../tls/secret-keeper.js';
@@ -38,7 +41,9 @@ async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger
 }
 
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
-async function connect(flags: ServeFlags): Promise<{ eventsApi?: EventsApi; store?: CertificateStore }> {
+async function connect(
+  flags: ServeFlags,
+): Promise<{ eventsApi?: EventsApi; store?: CertificateStore; schemaApi?: SchemaApi }> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
   const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
@@ -50,10 +55,16 @@ async function connect(flags: ServeFlags): Promise<{ eventsApi?: EventsApi; stor
   const { clientConfiguration, loadKubeConfig } = await import('../cluster/connection.js');
   const { eventsApi } = await import('../cluster/events-api.js');
   const { certificateStore } = await import('../cluster/certificate-store.js');
-  const configuration = clientConfiguration(loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'pod'));
+  const { schemaApi } = await import('../cluster/schema-api.js');
+  const config = loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'pod');
+  const configuration = clientConfiguration(config);
   const names = certSecret &&
     service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
-  return { eventsApi: eventsApi(configuration), store: names ? certificateStore(configuration, names) : undefined };
+  return {
+    eventsApi: eventsApi(configuration),
+    store: names ? certificateStore(configuration, names) : undefined,
+    schemaApi: schemaApi(config, flags),
+  };
 }
 
 function certificateReports(metrics: Metrics, log: Logger): SupplyListener {
@@ -77,7 +88,9 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const log = createLog(stderr);
   const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
-  const { eventsApi, store } = await connect(flags);
+  const { eventsApi, store, schemaApi } = await connect(flags);
+  const schemas = schemaApi && new SchemaStore(schemaApi, new CompilerThread(), schemaReports(metrics, log));
+  if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
   const recorder = new Recorder(
     openSinks({ auditLog: flags.auditLog, eventsApi }, metrics, complain),
@@ -89,10 +102,11 @@ export async function serve(flags: ServeFlags): Promise<never> {
     recorder,
     metrics,
     certificates: new CertificateSupply({ ...flags, store }, certificateReports(metrics, log)),
+    schemasLoaded: schemas?.start(),
     requireClientCertificate: Boolean(flags.clientCa),
   });
 
-  // A signal must also end a start that still waits for its certificate.
+  // A signal must also end a start that still waits for its certificate or schemas.
   const started = server.start(flags).then((urls) => log.info({ ...urls, events: eventsApi !== undefined }, 'ready'));
   const signal = await Promise.race([stopped, started.then(() => stopped)]);
   log.info({ signal }, 'shutting down');

@@ -8,6 +8,8 @@ import { MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 
 export interface WebhookParts extends AdmissionParts {
   readonly certificates: Pick<CertificateSupply, 'start' | 'stop' | 'isValid'>;
+  /** Reviews are taken only after this, so that replicas agree from their first write. */
+  readonly schemasLoaded?: Promise<void>;
 }
 
 export interface Addresses {
@@ -43,10 +45,12 @@ export class WebhookServer {
   private readonly admission: AdmissionServer;
   private readonly probes: FastifyInstance;
   private readonly certificates: WebhookParts['certificates'];
+  private readonly schemasLoaded: WebhookParts['schemasLoaded'];
   private closed = false;
 
   constructor(parts: WebhookParts) {
     this.certificates = parts.certificates;
+    this.schemasLoaded = parts.schemasLoaded;
     this.admission = new AdmissionServer(parts);
     this.probes = probeServer(parts.metrics, () => this.whyUnready());
   }
@@ -56,6 +60,7 @@ export class WebhookServer {
     try {
       const metricsUrl = await this.listen(this.probes, host, metricsPort, '--metrics-port');
       await this.certificates.start((credentials) => this.admission.useCertificate(credentials));
+      await this.schemasLoaded;
       return { url: await this.listen(this.admission.app, host, port, '--port'), metricsUrl };
     } catch (error) {
       await this.close();
@@ -89,6 +94,7 @@ export class WebhookServer {
 
   private whyUnready(): string | undefined {
     if (this.admission.draining) return 'shutting down';
-    return this.admission.app.server.listening && this.certificates.isValid ? undefined : 'no valid certificate';
+    if (!this.certificates.isValid) return 'no valid certificate';
+    return this.admission.app.server.listening ? undefined : 'loading schemas';
   }
 }

@@ -37,6 +37,7 @@ export class Metrics {
   readonly reloadFailures = this.counter('reload_failures', 'Failed reloads; the last good one stays.', 'what', [
     'policy',
     'certificate',
+    'schemas',
   ]);
   readonly policyValid = this.gauge(
     'policy_file_valid',
@@ -46,6 +47,11 @@ export class Metrics {
     'certificate_expiry_timestamp_seconds',
     'When the serving certificate expires.',
   );
+  readonly schemaKinds = this.gauge('schema_kinds', 'Kinds whose schema is loaded, each version counted.');
+  readonly schemasMissing = this.gauge(
+    'schemas_missing',
+    'Guarded group versions with no schemas; 1 until a cluster has said which there are.',
+  );
   private readonly findings = new Counter({
     name: 'patchguard_findings_total',
     help: 'Findings, with each refused or conflicting attempt counted.',
@@ -53,6 +59,10 @@ export class Metrics {
     registers: [this.registry],
   });
   private readonly findingSeries = new Set<string>();
+
+  constructor() {
+    this.schemasMissing.set(1);
+  }
 
   /** Observed in batches, which takes a fraction of the time of one call into prom-client for each review. */
   timeReview(stage: string, seconds: number): void {

@@ -42,6 +42,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The policy file is broken. Running replicas keep the last good one, and new ones cannot start.
+      - alert: PatchguardSchemasMissing
+        expr: max(patchguard_schemas_missing) > 0
+        for: 15m
+        labels: { severity: info }
+        annotations:
+          summary: A replica lacks the schemas of some groups, so it sees fewer losses in them.
       - alert: PatchguardCertificateExpiring
         expr: min(patchguard_certificate_expiry_timestamp_seconds > 0) - time() < 7 * 86400
         for: 1h

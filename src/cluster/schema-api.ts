@@ -1,0 +1,80 @@
+import type { IncomingMessage } from 'node:http';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { type Json, listField, objectField, textField } from '../fields/json.js';
+import { ApiError, statusOf } from './api-error.js';
+import { CALL_TIMEOUT_MS } from './connection.js';
+import { request } from './request.js';
+import type { SchemaApi } from './schema-store.js';
+
+export interface WebhookNames {
+  readonly validatingWebhook?: string;
+  readonly mutatingWebhook?: string;
+}
+
+/** The core group's document has 1.4 MiB, and 100 CRDs of Cluster API's size in one group version about 10. */
+const MAX_DOCUMENT_MIB = 32;
+/** The API server renders a document when it is first asked for. */
+const DOCUMENT_TIMEOUT_MS = 3 * CALL_TIMEOUT_MS;
+const ROOT = '/openapi/v3';
+
+async function bodyOf(response: IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_DOCUMENT_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_DOCUMENT_MIB} MiB`);
+    chunks.push(chunk);
+  }
+  const body = Buffer.concat(chunks);
+  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, body.toString());
+  return body;
+}
+
+/** What any authenticated user may read, and the webhook configurations whose CA bundle patchguard keeps. */
+export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebhook }: WebhookNames): SchemaApi {
+  const read = async (path: string): Promise<Json> =>
+    JSON.parse((await bodyOf(await request(config, path, { timeoutMs: CALL_TIMEOUT_MS }))).toString()) as Json;
+
+  async function groupsOf(resource: string, name: string | undefined): Promise<Json[]> {
+    if (!name) return [];
+    try {
+      const found = await read(`/apis/admissionregistration.k8s.io/v1/${resource}/${encodeURIComponent(name)}`);
+      const rules = listField(found, 'webhooks').flatMap((webhook) => listField(webhook, 'rules'));
+      return rules.flatMap((rule) => listField(rule, 'apiGroups'));
+    } catch (error) {
+      if (statusOf(error) === 404) return [];
+      if (statusOf(error) === 403) return ['*'];
+      throw error;
+    }
+  }
+
+  return {
+    async guardedGroups() {
+      const found = await Promise.all([
+        groupsOf('validatingwebhookconfigurations', validatingWebhook),
+        groupsOf('mutatingwebhookconfigurations', mutatingWebhook),
+      ]);
+      const groups = new Set(found.flat().map(String));
+      return groups.size === 0 || groups.has('*') ? 'all' : groups;
+    },
+    async index() {
+      const urls = new Map<string, string>();
+      for (const [path, entry] of Object.entries(objectField(await read(ROOT), 'paths'))) {
+        const apiVersion = /^(?:api\/(?=[^/]+$)|apis\/(?=[^/]+\/[^/]+$))(.*)/.exec(path)?.[1];
+        const url = textField(entry, 'serverRelativeURL');
+        if (apiVersion && url.startsWith(`${ROOT}/`)) urls.set(apiVersion, url);
+      }
+      if (urls.size === 0) throw new Error(`${ROOT} lists no API`);
+      return urls;
+    },
+    async document(url) {
+      const get = (path: string): Promise<IncomingMessage> => request(config, path, { timeoutMs: DOCUMENT_TIMEOUT_MS });
+      const response = await get(url);
+      // A hash that is out of date is redirected to the one that this API server has.
+      const moved = response.statusCode === 301 ? response.headers.location : undefined;
+      if (!moved?.startsWith(`${ROOT}/`)) return { url, bytes: await bodyOf(response) };
+      response.resume();
+      return { url: moved, bytes: await bodyOf(await get(moved)) };
+    },
+  };
+}

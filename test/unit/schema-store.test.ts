@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { SchemaStore } from '../../src/cluster/schema-store.js';
+
+/** A cluster whose documents each define the kind Thing, with their URL for a default. */
+function setUp(urls) {
+  const cluster = { urls, groups: 'all', broken: [], fetched: [], failures: [], missing: [] };
+  const unlessBroken = async (what, value) =>
+    cluster.broken.includes(what) ? Promise.reject(new Error('down')) : value;
+  const api = {
+    guardedGroups: () => unlessBroken('groups', cluster.groups),
+    index: () => unlessBroken('index', new Map(Object.entries(cluster.urls))),
+    document(url) {
+      cluster.fetched.push(url);
+      return unlessBroken(url, { url, bytes: Buffer.from(url) });
+    },
+  };
+  const compiler = {
+    compile: async (bytes) => [
+      { apiVersion: `${bytes}`.split('?')[0], kind: 'Thing', schema: { default: `${bytes}` } },
+    ],
+    close: async () => {},
+  };
+  const store = new SchemaStore(api, compiler, {
+    refreshed: ({ missing }) => Object.assign(cluster, { missing }),
+    failed: (...failure) => cluster.failures.push(failure),
+  });
+  const refreshAt = async (...seconds) => {
+    for (const second of seconds) await store.refresh(second * 1000);
+  };
+  return { cluster, refreshAt, loaded: (apiVersion) => store.of(apiVersion, 'Thing')?.default };
+}
+
+test('only guarded documents are fetched, and again only when their hash changes', async () => {
+  const { cluster, refreshAt, loaded } = setUp({ v1: 'v1?1', 'a/v1': 'a/v1?1', 'b/v1': 'b/v1?1' });
+  cluster.groups = new Set(['', 'a']);
+  await refreshAt(0, 3);
+  cluster.urls['a/v1'] = 'a/v1?2';
+  cluster.broken = ['groups'];
+  await refreshAt(6, 9);
+  expect(cluster.fetched).toEqual(['v1?1', 'a/v1?1', 'a/v1?2']);
+  expect(['v1', 'a/v1', 'b/v1'].map(loaded)).toEqual(['v1?1', 'a/v1?2', undefined]);
+});
+
+test('a failure leaves the last good schema, and names what has none', async () => {
+  const { cluster, refreshAt, loaded } = setUp({ 'a/v1': 'a/v1?1' });
+  await refreshAt(0);
+  Object.assign(cluster, { urls: { 'a/v1': 'a/v1?2', 'b/v1': 'b/v1?1' }, broken: ['a/v1?2', 'b/v1?1'] });
+  await refreshAt(3);
+  cluster.broken = ['index'];
+  await refreshAt(6);
+  expect([loaded('a/v1'), cluster.missing]).toEqual(['a/v1?1', ['b/v1']]);
+  expect(cluster.failures).toEqual([
+    ['cannot load a/v1: down', true],
+    ['cannot load b/v1: down', false],
+    ['cannot read /openapi/v3: down', true],
+  ]);
+  cluster.broken = [];
+  await refreshAt(9);
+  expect([loaded('a/v1'), cluster.missing]).toEqual(['a/v1?2', []]);
+});
+
+test('a document that keeps failing is asked for less and less, until it changes', async () => {
+  const { cluster, refreshAt, loaded } = setUp({ 'a/v1': 'a/v1?1' });
+  cluster.broken = ['a/v1?1'];
+  await refreshAt(0, 3, 6, 9, 12, 15);
+  expect(cluster.fetched).toHaveLength(3);
+  cluster.urls['a/v1'] = 'a/v1?2';
+  await refreshAt(18);
+  expect(loaded('a/v1')).toBe('a/v1?2');
+});
+
+test('a group version is forgotten only once it stays out of the index', async () => {
+  const { cluster, refreshAt, loaded } = setUp({ 'a/v1': 'a/v1?1' });
+  await refreshAt(0);
+  cluster.urls = {};
+  await refreshAt(3, 6);
+  expect(loaded('a/v1')).toBe('a/v1?1');
+  await refreshAt(9);
+  expect(loaded('a/v1')).toBeUndefined();
+});
