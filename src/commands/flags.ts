@@ -1,6 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
+import type { Filters } from '../findings/filters.js';
 import type { PolicyFlags } from '../policy/policy.js';
 import { MODES } from '../policy/vocabulary.js';
+import { parseInstant } from '../text/instant.js';
 
 export interface PolicySource extends PolicyFlags {
   readonly policy?: string;
@@ -26,6 +28,16 @@ export interface ServeFlags extends PolicySource {
   readonly shutdownDelay: number;
 }
 
+export interface ClusterFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+/** Where findings are read from, and which of them. */
+export interface SourceFlags extends ClusterFlags, Filters {
+  readonly store: string;
+}
+
 const DAY = 86_400;
 
 function numberFrom(min: number, max: number, whole = true): (text: string) => number {
@@ -48,6 +60,19 @@ function namespacedName(text: string): ServeFlags['service'] {
   const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9-]+)$/.exec(text) ?? [];
   if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
   return { namespace, name };
+}
+
+const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: DAY };
+
+function ageOrInstant(text: string): number {
+  const parts = /^(\d+[smhd])+$/.test(text.trim()) ? [...text.matchAll(/(\d+)(\D)/g)] : [];
+  const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_IN[unit] ?? 0), 0);
+  const since = parts.length > 0 ? Date.now() - seconds * 1000 : parseInstant(text.trim());
+  if (Number.isNaN(since))
+    throw new InvalidArgumentError(
+      'It must be an age such as 90m or 7d, or a time with its zone, such as 2026-01-01T10:00:00Z.',
+    );
+  return since;
 }
 
 const modeOption = (): Option => new Option('--mode <mode>', "replaces the policy's top-level mode").choices(MODES);
@@ -98,5 +123,26 @@ export function verdictOptions(): Option[] {
     ),
     new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
     new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('error'),
+  ];
+}
+
+export function clusterOptions(): Option[] {
+  return [
+    new Option('--kubeconfig <file>', 'default: as kubectl finds it'),
+    new Option('--context <name>', 'default: the current one'),
+  ];
+}
+
+export function sourceOptions(): Option[] {
+  return [
+    new Option('--id <id>', 'only this finding'),
+    new Option('-n, --namespace <pattern>', "only these objects' namespace"),
+    new Option('--kind <pattern>', 'only this kind'),
+    new Option('--name <pattern>', 'only objects of this name'),
+    new Option('--user <pattern>', 'only writes of this user'),
+    new Option('--rule <pattern>', 'only this rule'),
+    new Option('--since <age|time>', 'only findings since then, as in 2h').argParser(ageOrInstant),
+    new Option('--store <namespace>', 'with no file, read the findings kept here').default('patchguard-system'),
+    ...clusterOptions(),
   ];
 }

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { InputError } from '../text/input-error.js';
 import { UNNAMED_USER } from '../write/update.js';
-import { policyOptions, serveOptions, verdictOptions } from './flags.js';
+import { policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 
@@ -34,7 +34,8 @@ export function program(): Command {
       process.exitCode = await (await import('./replay.js')).replay(files, flags);
     },
   );
-  command('report <files...>', 'rank controllers by their findings', [
+  command('report [files...]', 'rank controllers by their findings', [
+    ...sourceOptions(),
     new Option('--output <format>', 'the form of the report')
       .choices(['table', 'json', 'markdown', 'html'])
       .default('table'),

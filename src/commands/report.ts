@@ -1,4 +1,4 @@
-import { readFindings, type StoredFinding } from '../input/findings-file.js';
+import type { StoredFinding } from '../input/findings-file.js';
 import { PageDetails } from '../report/html/details.js';
 import { htmlReport } from '../report/html/page.js';
 import { Progress } from '../report/progress.js';
@@ -6,9 +6,11 @@ import { PolicySuggestions } from '../report/suggest-policy.js';
 import { type Report, Summary } from '../report/summary.js';
 import { print } from '../report/terminal.js';
 import { markdownMarkup, terminalMarkup, textReport } from '../report/text-report.js';
+import { findingsFrom } from './findings-source.js';
+import type { SourceFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-export interface ReportFlags {
+export interface ReportFlags extends SourceFlags {
   readonly output: 'table' | 'json' | 'markdown' | 'html';
   readonly suggestPolicy?: boolean;
 }
@@ -16,6 +18,7 @@ export interface ReportFlags {
 /** Hands on each finding once, however many replicas logged it, and to `amend` again if the write was denied after all. */
 async function readMerged(
   files: readonly string[],
+  flags: SourceFlags,
   take: (finding: StoredFinding) => void,
   amend: (finding: StoredFinding) => void = () => {},
 ): Promise<Pick<Report, 'duplicates' | 'unreadable'>> {
@@ -23,28 +26,28 @@ async function readMerged(
   const progress = new Progress(files);
   const seen = new Set<string>();
   let duplicates = 0;
-  for (const file of files) {
-    for await (const finding of readFindings(file, progress)) {
-      if (seen.has(finding.id)) {
-        duplicates++;
-        if (finding.action === 'denied') amend(finding);
-      } else take(finding);
-      seen.add(finding.id);
-    }
+  for await (const finding of findingsFrom(files, flags, progress)) {
+    if (seen.has(finding.id)) {
+      duplicates++;
+      if (finding.action === 'denied') amend(finding);
+    } else take(finding);
+    seen.add(finding.id);
   }
   progress.finish();
   return { duplicates, unreadable: progress.problems };
 }
 
-export async function report(files: readonly string[], { output, suggestPolicy }: ReportFlags): Promise<void> {
+export async function report(files: readonly string[], flags: ReportFlags): Promise<void> {
+  const { output, suggestPolicy } = flags;
   if (suggestPolicy) {
     const suggestions = new PolicySuggestions();
-    await readMerged(files, (finding) => suggestions.add(finding));
+    await readMerged(files, flags, (finding) => suggestions.add(finding));
     return print(suggestions.toYaml());
   }
   const [summary, details] = [new Summary(), new PageDetails()];
   const input = await readMerged(
     files,
+    flags,
     (finding) => {
       const line = summary.add(finding);
       if (output === 'html') details.add(finding, line);

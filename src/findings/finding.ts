@@ -1,4 +1,4 @@
-import type { JsonObject } from '../fields/json.js';
+import type { Json, JsonObject } from '../fields/json.js';
 import type { PatchOperation } from '../fields/json-patch.js';
 import type { Mode, RuleId, Severity } from '../policy/vocabulary.js';
 
@@ -13,6 +13,13 @@ export const WITHHELD = {
   embedded: 'inside a JSON or YAML string, which only its writer can render',
   unserved: 'dropped by the API server before any webhook saw them',
 } as const;
+
+export interface MaskedValue {
+  readonly path: string;
+  readonly value: Json;
+  /** For a list item, its old position. */
+  readonly index?: number;
+}
 
 export interface ObjectReference {
   readonly apiVersion: string;
@@ -54,6 +61,8 @@ export interface Finding {
   readonly seconds?: number;
   /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
   readonly restore?: readonly PatchOperation[];
+  /** The lost values that `restore` lacks, with each leaf that may be a credential replaced. */
+  readonly masked?: readonly MaskedValue[];
   /** By path, what the write put in place of a lost value. A restore may overwrite that, and nothing newer. */
   readonly replacedBy?: JsonObject;
   /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
@@ -61,6 +70,12 @@ export interface Finding {
   /** Why the last of `paths` have no value in `restore`. */
   readonly withheld?: keyof typeof WITHHELD;
 }
+
+/** All that a finding says of what was lost. */
+export type LostValues = Pick<
+  Finding,
+  'paths' | 'omittedPaths' | 'restore' | 'masked' | 'replacedBy' | 'ownership' | 'withheld'
+>;
 
 /** A finding as one line for the writer. */
 export function sentence({ rule, message, hint }: Pick<Finding, 'rule' | 'message' | 'hint'>, outcome = ''): string {

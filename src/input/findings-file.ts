@@ -1,13 +1,26 @@
 import { z } from 'zod';
 import { isObject, type Json, type JsonObject, textField } from '../fields/json.js';
-import { FINDING_SCHEMA, type Finding } from '../findings/finding.js';
+import { FINDING_SCHEMA, type Finding, type LostValues } from '../findings/finding.js';
 import { SEVERITIES } from '../policy/vocabulary.js';
 import { InputError } from '../text/input-error.js';
 import { parseInstant } from '../text/instant.js';
 import { type ReadObserver, readRecords } from './records.js';
 
-/** A finding from a log, which a later version with more rules may have written. */
-export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & { readonly rule: string };
+/** A finding from a log or from the store, which a later version with more rules may have written. */
+export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
+  readonly rule: string;
+  readonly mode?: string;
+  readonly stage?: string;
+  /** A record of the store stands for this many writes, the first of them at `firstTime` and the latest at `time`. */
+  readonly writes?: number;
+  readonly firstTime?: string;
+  /** How many of them were only logged, and so took the values away. */
+  readonly landed?: number;
+  /** The ids of some of the others. */
+  readonly otherIds?: readonly string[];
+  /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
+  readonly exact?: LostValues;
+};
 
 const text = z.string().default('');
 const texts = z.array(z.string()).default([]);
@@ -20,6 +33,12 @@ const stored = z.object({
   doubt: z.string().optional(),
   action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
   wouldDeny: z.boolean().optional(),
+  mode: z.string().optional(),
+  stage: z.string().optional(),
+  writes: z.int().min(1).optional(),
+  firstTime: z.string().optional(),
+  landed: z.int().min(0).optional(),
+  otherIds: z.array(z.string()).optional(),
   user: text,
   manager: text,
   subresource: text,
@@ -32,12 +51,13 @@ const stored = z.object({
   count: z.number().optional(),
   seconds: z.number().optional(),
   restore: z.array(z.object({ op: z.literal('add'), path: z.string(), value: z.custom<Json>() })).optional(),
+  masked: z.array(z.object({ path: z.string(), value: z.custom<Json>(), index: z.int().min(0).optional() })).optional(),
   replacedBy: z.custom<JsonObject>(isObject).optional(),
   ownership: z.array(z.custom<JsonObject>(isObject)).optional(),
   withheld: z.enum(['redacted', 'too-large', 'embedded', 'unserved']).optional(),
 });
 
-function readFinding(record: Json): StoredFinding | undefined {
+export function readFinding(record: Json): StoredFinding | undefined {
   const schema = textField(record, 'schema');
   if (!schema.startsWith('patchguard/')) return undefined;
   if (schema !== FINDING_SCHEMA)

@@ -1,4 +1,4 @@
-import type { Finding } from '../findings/finding.js';
+import type { Finding, LostValues } from '../findings/finding.js';
 import { Ledger } from '../findings/ledger.js';
 import type { Decision, Fault } from '../guard/decision.js';
 import type { Complain } from './log.js';
@@ -9,6 +9,8 @@ export interface Occasion {
   readonly isRepeat: boolean;
   /** It happens all the time in a healthy cluster. */
   readonly isRoutine: boolean;
+  /** The lost values with nothing masked, where the finding masks some. Only the store may keep these. */
+  readonly exact?: LostValues;
 }
 
 /** A place that findings go to. It only queues: no request waits for it. */
