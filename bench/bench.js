@@ -7,10 +7,11 @@ import { client, patch } from './api-server.js';
 import { cpu } from './cpu.js';
 import { largest } from './largest.js';
 import { offline } from './offline.js';
+import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
 
-const BENCHMARKS = { cpu, patch, client, scaling, largest, soak, offline };
+const BENCHMARKS = { cpu, patch, client, scaling, largest, soak, offline, restore };
 
 const { values, positionals } = parseArgs({
   options: { only: { type: 'string' }, 'opa-policy': { type: 'string' } },

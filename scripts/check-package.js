@@ -30,6 +30,8 @@ for (const source of [join(packed, tarball), `git+${pathToFileURL(ROOT)}`]) {
   assert.equal(await guard.stop(), 0);
   assert.equal(JSON.parse(readFileSync(join(installed, 'dist/policy.schema.json'), 'utf8')).title, 'patchguard policy');
 
+  assert.match(exec(cwd, join(cwd, 'node_modules/.bin/kubectl-patchguard'), 'findings', '--help'), /--since/);
+
   writeFileSync(join(cwd, 'consumer.ts'), CONSUMER);
   exec(cwd, join(ROOT, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'consumer.ts');
   assert.equal(exec(cwd, process.execPath, 'consumer.js'), 'spec-clobber\n');

@@ -1,15 +1,28 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { type Configuration, createConfiguration, KubeConfig, ServerConfiguration } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../text/input-error.js';
 
 export const CALL_TIMEOUT_MS = 5000;
 
-/** `source` is a kubeconfig file, or where to look for credentials without one. */
-export function loadKubeConfig(source: { file: string } | 'pod' | 'as-kubectl'): KubeConfig {
+/** Which cluster a command is to reach. */
+export interface Target {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+export function hasKubeConfig({ kubeconfig }: Target): boolean {
+  return Boolean(kubeconfig || process.env.KUBECONFIG) || existsSync(join(homedir(), '.kube', 'config'));
+}
+
+export function loadKubeConfig(target: Target | 'pod'): KubeConfig {
   const config = new KubeConfig();
   try {
-    if (source === 'pod') config.loadFromCluster();
-    else if (source === 'as-kubectl') config.loadFromDefault();
-    else config.loadFromFile(source.file);
+    if (target === 'pod') config.loadFromCluster();
+    else if (target.kubeconfig) config.loadFromFile(target.kubeconfig);
+    else config.loadFromDefault();
+    if (target !== 'pod' && target.context) config.setCurrentContext(target.context);
   } catch (error) {
     // A YAML error goes on to quote the lines around it, which hold credentials.
     throw new InputError(`cannot read the kubeconfig: ${messageOf(error).split('\n')[0]}`);

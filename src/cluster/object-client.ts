@@ -15,31 +15,10 @@ export class ObjectClient {
   private readonly config: KubeConfig;
   private readonly path: string;
 
-  private constructor(config: KubeConfig, path: string, hasStatusSubresource: boolean) {
+  constructor(config: KubeConfig, path: string, hasStatusSubresource: boolean) {
     this.config = config;
     this.path = path;
     this.hasStatusSubresource = hasStatusSubresource;
-  }
-
-  static async find(config: KubeConfig, { apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
-    const segments = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
-    const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
-    const served = await call(config, base).catch((error: unknown) =>
-      statusOf(error) === 404 ? {} : Promise.reject(error),
-    );
-    const resources = listField(served, 'resources').filter(isObject);
-    const resource = resources.find((each) => each.kind === kind && !textField(each, 'name').includes('/'));
-    if (!resource)
-      throw new RestoreRefused(
-        `this cluster does not serve ${kind} in ${apiVersion}, the version of the finding's paths`,
-      );
-    const plural = textField(resource, 'name');
-    const path = base + (resource.namespaced ? segments('namespaces', namespace) : '') + segments(plural, name);
-    return new ObjectClient(
-      config,
-      path,
-      resources.some((each) => each.name === `${plural}/status`),
-    );
   }
 
   read(): Promise<JsonObject> {
@@ -49,6 +28,39 @@ export class ObjectClient {
   patch(operations: readonly object[], subresource: string): Promise<JsonObject> {
     const path = `${this.path}${subresource}?fieldManager=${RESTORE_MANAGER}`;
     return call(this.config, path, stringifyExact(operations));
+  }
+}
+
+const segments = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
+
+/** Finds where objects are served, asking once for each API version. */
+export class ObjectFinder {
+  private readonly config: KubeConfig;
+  private readonly served = new Map<string, Promise<JsonObject>>();
+
+  constructor(config: KubeConfig) {
+    this.config = config;
+  }
+
+  async find({ apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
+    const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
+    const served =
+      this.served.get(base) ??
+      call(this.config, base).catch((error: unknown) => (statusOf(error) === 404 ? {} : Promise.reject(error)));
+    this.served.set(base, served);
+    const resources = listField(await served, 'resources').filter(isObject);
+    const resource = resources.find((each) => each.kind === kind && !textField(each, 'name').includes('/'));
+    if (!resource)
+      throw new RestoreRefused(
+        `this cluster does not serve ${kind} in ${apiVersion}, the version of the finding's paths`,
+      );
+    const plural = textField(resource, 'name');
+    const path = base + (resource.namespaced ? segments('namespaces', namespace) : '') + segments(plural, name);
+    return new ObjectClient(
+      this.config,
+      path,
+      resources.some((each) => each.name === `${plural}/status`),
+    );
   }
 }
 

@@ -1,13 +1,11 @@
 import { type JsonObject, textField } from '../fields/json.js';
-import type { PatchOperation, Restoration } from '../fields/json-patch.js';
-import { planMark, planOwnership, planRestore, type Recorded, stillLost } from '../repair/restore-plan.js';
+import type { PatchOperation } from '../fields/json-patch.js';
+import type { Recorded, Value } from '../repair/restorable.js';
+import { planMark, planOwnership, planRestore, stillLost } from '../repair/restore-plan.js';
 import { statusOf } from './api-error.js';
 import type { ObjectClient } from './object-client.js';
 
 const TRIES = 8;
-
-/** A controller that is woken by the restore has made its next pass by then. */
-export const SETTLE_MS = 3000;
 
 const versionOf = (object: JsonObject): string => textField(object.metadata, 'resourceVersion');
 
@@ -22,18 +20,17 @@ export interface Restored {
   /** Empty where the values were there already. */
   readonly patch: readonly object[];
   /** Those that the API server or a webhook changed or dropped on the way in. */
-  readonly altered: readonly Restoration[];
-  readonly isMarked: boolean;
+  readonly altered: readonly Value[];
 }
 
 /** Puts one finding's values back into the live object. */
 export class Restorer {
-  readonly subresource: string;
+  private readonly subresource: string;
   private readonly client: ObjectClient;
   private readonly finding: Recorded;
-  private readonly values: readonly Restoration[];
+  private readonly values: readonly Value[];
 
-  constructor(client: ObjectClient, finding: Recorded, values: readonly Restoration[]) {
+  constructor(client: ObjectClient, finding: Recorded, values: readonly Value[]) {
     this.client = client;
     this.finding = finding;
     this.values = values;
@@ -57,11 +54,11 @@ export class Restorer {
     );
     const { patch, result } = await this.send(marked.result, this.subresource, putBack);
     if (patch.length > 0) await this.send(result, '', (live) => planOwnership(live, finding, values));
-    return { patch, altered: stillLost(result, values), isMarked: marked.patch.length > 0 };
+    return { patch, altered: stillLost(result, values) };
   }
 
   /** Those of the values that the object does not hold now. */
-  async missing(): Promise<Restoration[]> {
+  async missing(): Promise<Value[]> {
     return stillLost(await this.client.read(), this.values);
   }
 

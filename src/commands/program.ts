@@ -41,14 +41,12 @@ export function program(): Command {
       .default('table'),
     new Option('--suggest-policy', 'print the allow entries that would clear the errors instead').conflicts('output'),
   ]).action(async (files, flags) => (await import('./report.js')).report(files, flags));
-  command('restore <file>', "show or send the patch that puts a finding's lost values back", [])
-    .requiredOption('--id <id>', 'the finding')
-    .option('--kubeconfig <file>', 'default: as kubectl finds it')
+  command('restore [file]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
     .option('--path <path>', 'restore only this path; repeat for more', (path, paths: string[] = []) => [
       ...paths,
       path,
     ])
-    .option('--apply', 'send the patch')
+    .option('--apply', 'send the patches')
     .action(async (file, flags) => {
       process.exitCode = await (await import('./restore.js')).restore(file, flags);
     });

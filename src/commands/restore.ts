@@ -1,110 +1,113 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { explainApiError, statusOf } from '../cluster/api-error.js';
-import { loadKubeConfig } from '../cluster/connection.js';
-import { ObjectClient } from '../cluster/object-client.js';
-import { Restorer, SETTLE_MS } from '../cluster/restorer.js';
-import type { Restoration } from '../fields/json-patch.js';
+import { hasKubeConfig, loadKubeConfig } from '../cluster/connection.js';
+import { type Outcome, pathsOf, restoreFleet } from '../cluster/fleet-restore.js';
 import { stringifyExact } from '../fields/json-text.js';
-import { formatPath } from '../fields/path.js';
-import { readFindings, type StoredFinding } from '../input/findings-file.js';
+import type { StoredFinding } from '../input/findings-file.js';
 import { displayName } from '../input/text-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
-import { RestoreRefused, valuesToRestore } from '../repair/restore-plan.js';
+import { reasonToSkip, restorableOf, tasksByObject } from '../repair/restorable.js';
 import { objectLabel } from '../report/loss-diff.js';
 import { Progress } from '../report/progress.js';
+import { fallsShort, outcomeLines, outcomeSummary } from '../report/restore-outcomes.js';
 import { print } from '../report/terminal.js';
 import { InputError } from '../text/input-error.js';
-import { listed, printable } from '../text/phrases.js';
+import { counted, listed, printable } from '../text/phrases.js';
+import { findingsFrom } from './findings-source.js';
+import type { SourceFlags } from './flags.js';
 
-export interface RestoreFlags {
-  readonly id: string;
-  readonly kubeconfig?: string;
+export interface RestoreFlags extends SourceFlags {
   readonly apply?: boolean;
   readonly path?: readonly string[];
 }
 
 const say = (text: string): void => console.error(printable(text));
-const pathsOf = (values: readonly Restoration[]): string => listed(values.map(({ path }) => formatPath(path)));
 const printPatch = (patch: readonly object[]): Promise<void> =>
   print(stringifyExact(patch, 2).split('\n').map(printable).join('\n'));
 
-async function findLoss(file: string, id: string): Promise<StoredFinding> {
-  const progress = new Progress([file]);
-  for await (const finding of readFindings(file, progress)) {
-    if (finding.id !== id) continue;
-    progress.clear();
-    if (!isLossRule(finding.rule)) throw new RestoreRefused(`a ${finding.rule} finding holds no lost values`);
-    return finding;
-  }
-  progress.finish();
-  throw new InputError(`${displayName(file)} has no finding with the id ${printable(id)}`);
+function refuse(why: string): number {
+  say(`patchguard: refused: ${why}`);
+  return 1;
 }
 
-/** Returns whether the values are there in the end. */
-async function restoreLive(
-  restorer: Restorer,
-  finding: StoredFinding,
-  values: readonly Restoration[],
-  apply: boolean,
-): Promise<boolean> {
-  const target = objectLabel(finding.object) + (restorer.subresource && ` ${restorer.subresource}`);
-  const { patch, altered = [], isMarked = false } = apply ? await restorer.apply() : { patch: await restorer.plan() };
-  if (patch.length === 0) say(`${target} already holds ${pathsOf(values)}. There is nothing to restore.`);
-  else await printPatch(patch);
-  if (patch.length > 0 && !apply) say(`Pass --apply to send this to ${target}.`);
-  if (patch.length === 0 || !apply) return true;
-
-  await sleep(SETTLE_MS);
-  const gone = (await restorer.missing()).filter((value) => !altered.includes(value));
-  if (gone.length > 0) {
-    say(
-      `Put ${pathsOf(gone)} back on ${target}, but it is gone again or changed. Have patchguard enforce or repair for ${finding.user}, then restore again.`,
-    );
-    return false;
-  }
-  const holds = isMarked ? ` Where patchguard enforces or repairs, ${finding.user} cannot remove it again.` : '';
-  say(`Restored ${pathsOf(values)} on ${target}.${holds}`);
-  if (altered.length > 0) say(`The API server or a webhook then changed or dropped ${pathsOf(altered)}.`);
-  return true;
+function run(findings: readonly StoredFinding[], flags: RestoreFlags, progress: Progress): Promise<Outcome[]> {
+  if (!hasKubeConfig(flags)) throw new InputError('there is no kubeconfig: pass --kubeconfig');
+  const objects = tasksByObject(findings, flags.path ?? []);
+  const total = objects.flat().length;
+  return restoreFleet(loadKubeConfig(flags), objects, flags.apply === true, (done) => progress.step(done, total));
 }
 
-async function restoreFinding(
-  file: string,
-  { id, kubeconfig, apply = false, path = [] }: RestoreFlags,
-): Promise<boolean> {
-  const finding = await findLoss(file, id.trim());
-  const values = valuesToRestore(finding, path);
-  if (!kubeconfig && !process.env.KUBECONFIG && !existsSync(join(homedir(), '.kube', 'config'))) {
-    if (apply || path.length > 0) throw new InputError('there is no kubeconfig: pass --kubeconfig');
+/** One finding, by its id: standard output is the JSON Patch, for a person or for kubectl. */
+async function restoreOne(finding: StoredFinding, flags: RestoreFlags, progress: Progress): Promise<number> {
+  const { apply = false, path = [] } = flags;
+  const { paths } = finding.exact ?? finding;
+  const unknown = path.filter((text) => !paths.includes(text));
+  if (!isLossRule(finding.rule)) return refuse(`a ${finding.rule} finding holds no lost values`);
+  if (unknown.length > 0) return refuse(`the finding has no path ${listed(unknown)}; it has ${listed(finding.paths)}`);
+  if (!hasKubeConfig(flags) && !apply && path.length === 0) {
+    const { lacks } = restorableOf(finding);
+    if (lacks) return refuse(`${lacks}. With --kubeconfig it restores the rest.`);
     await printPatch(finding.restore ?? []);
     say('This is the patch as recorded. With --kubeconfig it is checked against the live object.');
-    return true;
+    return 0;
   }
-  const config = loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'as-kubectl');
-  try {
-    return await restoreLive(
-      new Restorer(await ObjectClient.find(config, finding.object), finding, values),
-      finding,
-      values,
-      apply,
+
+  const [outcome] = await run([finding], flags, progress);
+  const target = objectLabel(finding.object);
+  if (outcome?.state === 'failed') throw new InputError(printable(`cannot restore ${target}: ${outcome.note}`));
+  if (!outcome || outcome.state === 'refused' || outcome.state === 'undone')
+    return refuse(`${target}: ${outcome?.note}`);
+  const { task, state, patch, note } = outcome;
+  // What the log masks is not printed either.
+  if (patch && !finding.exact) await printPatch(patch);
+  if (state === 'there') say(`${target} already holds ${pathsOf(task.values)}. There is nothing to restore.`);
+  else
+    say(
+      apply
+        ? `Restored ${pathsOf(task.values)} on ${target}.`
+        : `Pass --apply to put ${pathsOf(task.values)} back on ${target}.`,
     );
-  } catch (error) {
-    if (error instanceof RestoreRefused || error instanceof InputError) throw error;
-    if (statusOf(error) === 404) throw new RestoreRefused(`${objectLabel(finding.object)} no longer exists`);
-    throw new InputError(`cannot restore through ${config.getCurrentCluster()?.server}: ${explainApiError(error)}`);
-  }
+  for (const text of [note, task.lacks]) if (text) say(`But ${text}.`);
+  return Number(fallsShort(outcome));
 }
 
-/** Returns the exit code: 1 where it refuses, or the values do not stay. */
-export async function restore(file: string, flags: RestoreFlags): Promise<number> {
-  try {
-    return (await restoreFinding(file, flags)) ? 0 : 1;
-  } catch (error) {
-    if (!(error instanceof RestoreRefused)) throw error;
-    say(`patchguard: refused: ${error.message}`);
-    return 1;
+async function restoreMany(
+  findings: readonly StoredFinding[],
+  flags: RestoreFlags,
+  progress: Progress,
+): Promise<number> {
+  const skipped = (reason: string): number => findings.filter((finding) => reasonToSkip(finding) === reason).length;
+  const outcomes = await run(
+    findings.filter((finding) => !reasonToSkip(finding)),
+    flags,
+    progress,
+  );
+  progress.clear();
+  for (const outcome of outcomes) await print(outcomeLines(outcome));
+  await print(outcomeSummary(outcomes, flags.apply === true));
+  if (skipped('stopped') > 0)
+    say(`Left out: ${counted(skipped('stopped'), 'finding')} of writes that were denied or repaired.`);
+  if (skipped('healthy') > 0)
+    say(`Left out: ${counted(skipped('healthy'), 'info finding')}. Name one with --id to restore it.`);
+  if (outcomes.some(fallsShort)) return 1;
+  return progress.problems > 0 ? 2 : 0;
+}
+
+/** Returns the exit code: 1 where something that was lost is not back, or would not be. */
+export async function restore(file: string | undefined, flags: RestoreFlags): Promise<number> {
+  const files = file === undefined ? [] : [file];
+  const progress = new Progress(files);
+  const findings = new Map<string, StoredFinding>();
+  for await (const finding of findingsFrom(files, flags, progress)) {
+    const counts = flags.id !== undefined || isLossRule(finding.rule);
+    if (counts && findings.get(finding.id)?.action !== 'denied') findings.set(finding.id, finding);
   }
+  progress.finish();
+  const [first] = findings.values();
+  if (flags.id === undefined || findings.size > 1)
+    return restoreMany(
+      [...findings.values()].filter(({ rule }) => isLossRule(rule)),
+      flags,
+      progress,
+    );
+  if (first) return restoreOne(first, flags, progress);
+  throw new InputError(`${file ? displayName(file) : 'the store'} has no finding with the id ${printable(flags.id)}`);
 }

@@ -56,7 +56,7 @@ async function connect(
   const { eventsApi } = await import('../cluster/events-api.js');
   const { certificateStore } = await import('../cluster/certificate-store.js');
   const { schemaApi } = await import('../cluster/schema-api.js');
-  const config = loadKubeConfig(kubeconfig ? { file: kubeconfig } : 'pod');
+  const config = loadKubeConfig(kubeconfig ? flags : 'pod');
   const configuration = clientConfiguration(config);
   const names = certSecret &&
     service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };

@@ -1,14 +1,97 @@
 import jsonPatch from 'fast-json-patch';
 import { isContainer, type Json } from '../fields/json.js';
-import type { PatchOperation, Restoration } from '../fields/json-patch.js';
-import { isItem, type Path } from '../fields/path.js';
+import { type PatchOperation, putBack, type Restoration, restorationsOf } from '../fields/json-patch.js';
+import { stringifyExact } from '../fields/json-text.js';
+import { Ownership } from '../fields/ownership.js';
+import { formatPath, isItem, type Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
-import type { Finding } from './finding.js';
+import { reassign } from '../fields/reassign.js';
+import { isOutOfReach, type Loss } from '../loss/losses.js';
+import type { Masking } from '../policy/masking.js';
+import { clip, unique } from '../text/phrases.js';
+import type { Write } from '../write/write.js';
+import type { LostValues, MaskedValue } from './finding.js';
 
-/** One of a finding's paths. `restoration` is undefined where the finding holds no value for it. */
+// Together these keep a line under 256 KiB, where log stores begin to refuse lines.
+const MAX_PATHS = 500;
+const PATH_BYTES = 48 * 1024;
+const VALUE_BYTES = 160 * 1024;
+const OWNERSHIP_BYTES = 32 * 1024;
+const ONE_PATH_BYTES = 2048;
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(stringifyExact(value));
+
+/** The longest part of a path that fits, so that it still parses. */
+function pathText(path: Path): string {
+  const text = formatPath(path);
+  if (Buffer.byteLength(text) <= ONE_PATH_BYTES) return text;
+  return path.length > 1 ? pathText(path.slice(0, -1)) : formatPath([clip(String(path[0]), 256)]);
+}
+
+/** As many of the paths as fit, out of `total`. */
+export function recordPaths(paths: readonly Path[], masking: Masking, total = paths.length): LostValues {
+  const texts: string[] = [];
+  let room = PATH_BYTES;
+  for (const path of paths.slice(0, MAX_PATHS)) {
+    const text = pathText(masking.visiblePart(path));
+    room -= bytesOf(text);
+    if (room < 0) break;
+    texts.push(text);
+  }
+  return { paths: unique(texts), ...(texts.length < total && { omittedPaths: total - texts.length }) };
+}
+
+/** As much of the lost values as may be shown and fits. The paths of exact ones come first, in the patch's order. */
+export function recordLosses(write: Write, losses: readonly Loss[], masking: Masking): LostValues {
+  const exact: Loss[] = [];
+  const partial: Loss[] = [];
+  const others: Path[] = [];
+  const replaced: [string, Json][] = [];
+  let withheld: LostValues['withheld'];
+  let [pathRoom, valueRoom] = [PATH_BYTES, VALUE_BYTES];
+  for (const loss of losses.slice(0, MAX_PATHS)) {
+    const { path, left } = loss;
+    const withhold = (why: LostValues['withheld']): void => {
+      others.push(path);
+      withheld ??= why;
+    };
+    if (isOutOfReach(loss)) withhold(loss.sign);
+    else if (masking.hidesAll || masking.visiblePart(path) !== path) withhold('redacted');
+    else {
+      const [value, pathSize] = [masking.view(path, loss.value), bytesOf(formatPath(path))];
+      const size = 2 * pathSize + bytesOf(value) + (left === undefined ? 0 : pathSize + bytesOf(left)) + 64;
+      if (pathSize > Math.min(pathRoom, ONE_PATH_BYTES) || size > valueRoom) {
+        withhold('too-large');
+        continue;
+      }
+      [pathRoom, valueRoom] = [pathRoom - pathSize, valueRoom - size];
+      if (value === loss.value) exact.push(loss);
+      else partial.push({ ...loss, value });
+      if (left !== undefined && masking.view(path, left) === left) replaced.push([formatPath(path), left]);
+    }
+  }
+
+  const steps = putBack(write.update.after, restorationsOf(exact));
+  const placed = steps.filter(({ operations }) => operations.length > 0).map(({ source }) => source.path);
+  const unplaced = steps.filter(({ operations }) => operations.length === 0).map(({ source }) => source.path);
+  const masked = restorationsOf(partial).map((each): MaskedValue => ({ ...each, path: formatPath(each.path) }));
+  const ownership = reassign(Ownership.of([]), write.formerOwners.byPath, placed);
+  if (masked.length > 0) withheld ??= 'redacted';
+  return {
+    ...recordPaths([...placed, ...unplaced, ...partial.map(({ path }) => path), ...others], masking, losses.length),
+    ...(placed.length > 0 && { restore: steps.flatMap(({ operations }) => operations) }),
+    ...(masked.length > 0 && { masked }),
+    ...(replaced.length > 0 && { replacedBy: Object.fromEntries(replaced) }),
+    ...(ownership.length > 0 && bytesOf(ownership) <= OWNERSHIP_BYTES && { ownership }),
+    ...(withheld && { withheld }),
+  };
+}
+
+/** One of a finding's paths, beside its value. `restoration` is undefined where the finding holds none. */
 export interface LostValue {
   readonly text: string;
   readonly restoration: Restoration | undefined;
+  readonly isMasked?: boolean;
 }
 
 const isPosition = (token: string | undefined): boolean => /^\d+$/.test(token ?? '');
@@ -26,10 +109,13 @@ function match(operation: PatchOperation & { value: Json }, path: Path): Restora
 }
 
 /** Joins a finding's paths, which name list items by key, to its patch, which has the values. They share one order. */
-export function lostValuesOf({ paths, restore = [] }: Pick<Finding, 'paths' | 'restore'>): LostValue[] {
+export function lostValuesOf({ paths, restore = [], masked = [] }: LostValues): LostValue[] {
   const operations = restore.filter((operation) => 'value' in operation);
+  const views = new Map(masked.map((view) => [view.path, view]));
   return paths.map((text) => {
     const [path = []] = parsePathList(text);
+    const view = views.get(text);
+    if (view) return { text, restoration: { ...view, path }, isMasked: true };
     for (const [at, operation] of operations.entries()) {
       const restoration = match(operation, path);
       if (!restoration) continue;

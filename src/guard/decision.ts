@@ -1,6 +1,6 @@
 import type { PatchOperation } from '../fields/json-patch.js';
-import { type Action, type Finding, sentence } from '../findings/finding.js';
-import { attemptOf, toFinding } from '../findings/record.js';
+import { type Action, type Finding, type LostValues, sentence } from '../findings/finding.js';
+import { attemptOf, exactValues, toFinding } from '../findings/record.js';
 import type { Mode, RuleId } from '../policy/vocabulary.js';
 import { withoutSpentMarks } from '../repair/marks.js';
 import { neutralise, repairLosses } from '../repair/repair.js';
@@ -25,6 +25,8 @@ export interface Decision {
   readonly summedUp: readonly Finding[];
   /** Those of `findings` that happen all the time in a healthy cluster. */
   readonly routine: readonly Finding[];
+  /** For the store alone: the lost values of those findings that mask some. */
+  readonly exact?: ReadonlyMap<Finding, LostValues | undefined>;
   /** The same for each of the API server's tries at one write. */
   readonly attempt?: number;
   readonly faults: readonly Fault[];
@@ -78,6 +80,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
   const findings: Finding[] = [];
   const summedUp: Finding[] = [];
   const routine: Finding[] = [];
+  const exact = new Map<Finding, LostValues | undefined>();
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
@@ -89,6 +92,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
       now,
     );
     (item.summedUp ? summedUp : findings).push(finding);
+    exact.set(finding, exactValues(scene, item.seen, finding));
     if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
     if (finding.action === 'denied') denials.push(text);
@@ -102,6 +106,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
     findings,
     summedUp,
     routine,
+    exact,
     attempt: findings.length > 0 ? attemptOf(scene.write) : undefined,
   };
 }

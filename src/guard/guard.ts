@@ -5,7 +5,7 @@ import { History } from '../history/history.js';
 import { Evidence } from '../loss/evidence.js';
 import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
-import type { RuleId } from '../policy/vocabulary.js';
+import { isLossRule, type RuleId } from '../policy/vocabulary.js';
 import { ALL_RULES } from '../rules/all-rules.js';
 import type { Observation, Rule } from '../rules/rule.js';
 import { Scene } from '../rules/scene.js';
@@ -70,9 +70,17 @@ export class Guard {
         { now, isLast, moves: isLast ? movesOf(evidence) : [] },
         policy.data.thresholds,
       );
-      const decision = this.judge(new Scene(evidence, recall), behaviour, vantage, now);
+      const scene = new Scene(evidence, recall);
+      const decision = this.judge(scene, behaviour, vantage, now);
       const lands = isLast && write.timing === 'current' && !update.dryRun && !decision.denial;
       if (lands && write.changes.length > 0) history.writers.note(write, now);
+      if (lands && decision.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
+        history.lostLately.note(
+          write,
+          scene.judgements.flatMap(({ loss, verdict }) => (verdict.severity === 'info' ? [] : loss)),
+          now,
+        );
+      }
       return decision;
     } catch (error) {
       return { ...NOTHING_TO_SAY, faults: [{ source: 'engine', error }] };

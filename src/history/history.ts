@@ -4,6 +4,7 @@ import type { Write } from '../write/write.js';
 import { type Conflict, Conflicts } from './conflicts.js';
 import { type Fight, Fights } from './fights.js';
 import { type Loop, Loops } from './loops.js';
+import { LostLately, type WrittenBack } from './lost-lately.js';
 import { Writers } from './writers.js';
 
 /** What earlier writes say of this one. */
@@ -11,6 +12,7 @@ export interface Recall {
   readonly conflict?: Conflict;
   readonly loop?: Loop;
   readonly fights: readonly Fight[];
+  readonly writtenBack?: readonly WrittenBack[];
 }
 
 export const NO_RECALL: Recall = { fights: [] };
@@ -27,6 +29,7 @@ export interface Sighting {
 /** What one process remembers of recent writes. Nothing that blocks a write may rest on it. */
 export class History {
   readonly writers = new Writers();
+  readonly lostLately = new LostLately();
   private readonly conflicts = new Conflicts(this.writers);
   private readonly loops = new Loops();
   private readonly fights = new Fights();
@@ -37,6 +40,8 @@ export class History {
     if (write.update.dryRun) return NO_RECALL;
     const loop = this.loops.add(write, now, isLast, thresholds['write-loop']);
     // A write that is refused after an earlier look undoes nothing.
-    return { loop, fights: isLast ? this.fights.add(write, moves, now, thresholds['field-fight']) : [] };
+    if (!isLast) return { loop, fights: [] };
+    const fights = this.fights.add(write, moves, now, thresholds['field-fight']);
+    return { loop, fights, writtenBack: this.lostLately.writtenBackBy(write, now) };
   }
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../fields/diff.js';
 import { isContainer, isObject, isZero, type Json } from '../fields/json.js';
+import { LAST_APPLIED, Masking } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
-import { LAST_APPLIED } from '../policy/redaction.js';
 import { diffDocuments, fromBase64, mayBeDocument } from '../shape/documents.js';
 import { areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
@@ -69,8 +69,8 @@ export class Signs {
       inner.after === undefined ? !isZero(inner.before) : isShorter(inner.before, inner.after),
     );
     const common = { area: areaOf(path), how: 'overwritten', sign: 'embedded', isProtected: false } as const;
-    if (isSecret || this.policy.redactedPaths(update).covers(path))
-      return lost.length > 0 ? [{ ...common, path, value: before, parent }] : [];
+    if (lost.length > 0 && new Masking(this.policy, update, 'log').hidesByName(path))
+      return [{ ...common, path, value: before, parent }];
     return lost.map((inner) => ({
       ...common,
       path: [...path, ...inner.path],

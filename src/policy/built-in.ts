@@ -17,6 +17,38 @@ const REFERENCES = [
 /** These hold even for a policy with `builtIn: false` that does not list them, since files of 0.1.0 lack the keys. */
 export const LISTS_BY_DEFAULT = { manual: ['kubectl*', 'k9s'], creators: ['kubectl-create'] };
 
+const CREDENTIAL_NAMES = [
+  ...['*token*', '*password*', '*passwd*', '*pass', '*pwd', '*passphrase*', '*credential*', '*auth', '*authorization'],
+  ...['?*key', '*keys', '*privateKey*', '*key?data', '*keyData'], // `key` alone goes by its neighbours
+  ...[
+    '*secret',
+    '*secrets',
+    '*kubeconfig',
+    '*dockerconfigjson',
+    '*dsn',
+    '*connectionString',
+    '*psk',
+    '*salt',
+    '*cookie',
+  ],
+  ...['*webhook?url', '*webhookUrl', '*license'],
+];
+/** Text that people put anything into. */
+const FREE_TEXT = [
+  '*args',
+  '*arguments',
+  '*command',
+  '*commands',
+  'cmd',
+  '*script',
+  'content',
+  'userData',
+  'additionalConfig',
+];
+
+/** Like the lists above, this holds for a policy with `builtIn: false` that lacks the key. */
+export const MASK_BY_DEFAULT = [{ paths: [...CREDENTIAL_NAMES, ...FREE_TEXT].map((name) => `**.${name}`) }];
+
 /** All that patchguard knows of particular kinds and tools, in the format of a user's policy file. */
 export const builtInPolicy: PolicyFile = {
   protect: [
@@ -98,24 +130,12 @@ export const builtInPolicy: PolicyFile = {
       reason: "Argo CD's server edits a spec as a person asks it to, through the UI or the CLI",
     },
   ],
-  redact: [
+  // Each is a copy of the whole object, with whatever else is redacted in it.
+  redact: [{ paths: ['**.annotations["cluster.x-k8s.io/conversion-data"]'] }],
+  unmask: [
     {
-      paths: [
-        '**.*token',
-        '**.*tokens',
-        '**.*password*',
-        '**.*passwd',
-        '**.*passphrase',
-        '**.?*key', // not `key` alone, which selectors and tolerations use
-        '**.*privateKey*',
-        '**.*keyData',
-        '**.*clientSecret',
-        '**.*_secret',
-        '**.*kubeconfig',
-        '**.userData',
-      ],
+      paths: ['**.topologyKey', '**.*LabelKeys', '**.imagePullSecrets', '**.caBundle', '**.*Seconds', '**.defaultMode'],
     },
-    { groups: CLUSTER_API, paths: ['**.files[*].content', '**.additionalConfig'] },
   ],
   managers: {
     aliases: ['kubectl*'],

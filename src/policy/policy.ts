@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { equal, type Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Path } from '../fields/path.js';
 import { unique } from '../text/phrases.js';
@@ -27,6 +28,7 @@ export interface Allowance {
 }
 
 type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
+type Secrecy = 'redact' | 'mask' | 'unmask';
 type Selects = (update: Update) => boolean;
 type Excuses = (update: Update, manager: () => string) => boolean;
 type Matchers<Lists> = { readonly [Name in keyof Lists]: Matcher };
@@ -61,6 +63,8 @@ function withBuiltIn(own: PolicyData): PolicyData {
     allow: [...base.allow, ...own.allow],
     protect: [...base.protect, ...own.protect],
     redact: [...base.redact, ...own.redact],
+    mask: equal(own.mask as Json, base.mask as Json) ? base.mask : [...base.mask, ...own.mask],
+    unmask: [...base.unmask, ...own.unmask],
     managers: mapLists(base.managers, (list, name) => unique([...list, ...own.managers[name]])),
     markers: mapLists(base.markers, (list, name) => [...list, ...own.markers[name]]),
     fields: mapLists(base.fields, (list, name) => [...list, ...own.fields[name]]),
@@ -84,7 +88,7 @@ export class Policy {
   private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
   private readonly allow: readonly (Allowance & { fits: Selects; manager: Matcher; rules: readonly RuleId[] })[];
   private readonly protect: readonly { fits: Selects; excuses: Excuses; paths: string[] }[];
-  private readonly redact: readonly { fits: Selects; paths: string[] }[];
+  private readonly secrecy: Readonly<Record<Secrecy, readonly { fits: Selects; paths: string[] }[]>>;
   private readonly compiled = new LRUCache<string, PathPatterns>({ max: 500 });
 
   constructor(own: PolicyData = policySchema.parse({}), flags: PolicyFlags = {}) {
@@ -104,7 +108,8 @@ export class Policy {
       excuses: excuses(entry.except),
       paths: entry.paths,
     }));
-    this.redact = this.data.redact.map((entry) => ({ fits: selects(entry), paths: entry.paths }));
+    const listed = (name: Secrecy) => this.data[name].map((entry) => ({ fits: selects(entry), paths: entry.paths }));
+    this.secrecy = { redact: listed('redact'), mask: listed('mask'), unmask: listed('unmask') };
   }
 
   behaviourFor(update: Update): Behaviour {
@@ -128,8 +133,8 @@ export class Policy {
     return list.reduce((partway, step) => partway.after(step), patterns).keysAhead;
   }
 
-  redactedPaths(update: Update): PathPatterns {
-    return this.patterns(this.redact, ({ fits }) => fits(update));
+  pathsTo(list: Secrecy, update: Update): PathPatterns {
+    return this.patterns(this.secrecy[list], ({ fits }) => fits(update), list);
   }
 
   /** The `allow` entries that fit, and for a loss rule the `protect` entries that except this writer. */
@@ -149,10 +154,11 @@ export class Policy {
   private patterns<Entry extends { paths: string[] }>(
     entries: readonly Entry[],
     counts: (entry: Entry) => boolean,
+    list: Secrecy | 'protect' = 'protect',
   ): PathPatterns {
-    const ignoreCase = Object.is(entries, this.redact);
+    const ignoreCase = list !== 'protect';
     const chosen = entries.map(counts);
-    const key = `${ignoreCase} ${chosen.map(Number).join('')}`;
+    const key = `${list} ${chosen.map(Number).join('')}`;
     const patterns =
       this.compiled.get(key) ??
       PathPatterns.of(

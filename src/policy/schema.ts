@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
-import { LISTS_BY_DEFAULT } from './built-in.js';
+import { LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './built-in.js';
 import type { RuleId, Setting } from './vocabulary.js';
 import { ADVISORY_RULES, ADVISORY_SETTINGS, BLOCKING_RULES, MODES, RULE_IDS, SETTINGS } from './vocabulary.js';
 
@@ -77,6 +77,11 @@ export const policySchema = z.strictObject({
   allow: z.array(allowEntry).default([]).describe('Writes that look wrong and are meant.'),
   protect: z.array(protectEntry).default([]).describe('Paths whose loss is an error whoever owns them.'),
   redact: z.array(pathsOfKinds).default([]).describe('Paths whose values are never recorded. Case is ignored.'),
+  mask: z
+    .array(pathsOfKinds)
+    .default(MASK_BY_DEFAULT)
+    .describe('Paths whose values stay out of logs and reports. The store keeps them.'),
+  unmask: z.array(pathsOfKinds).default([]).describe('Paths whose values logs show, whatever their name or form.'),
   thresholds: z
     .strictObject({
       'conflict-burst': z.strictObject({ perObject: count(5), perKind: count(20), seconds: seconds(30) }).prefault({}),

@@ -9,6 +9,7 @@ export const ADVISORY_RULES = [
   'conflict-burst',
   'write-loop',
   'field-fight',
+  'written-back',
 ] as const;
 export const RULE_IDS = [...BLOCKING_RULES, ...ADVISORY_RULES] as const;
 export type RuleId = (typeof RULE_IDS)[number];

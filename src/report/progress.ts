@@ -3,6 +3,7 @@ import type { ReadObserver } from '../input/records.js';
 import { counted } from '../text/phrases.js';
 
 const REDRAW_MS = 250;
+const NEW_LINE_MS = 5000;
 const PROBLEMS_SHOWN = 100;
 const CLEAR_LINE = '\r\u001b[K';
 
@@ -32,6 +33,15 @@ export class Progress implements ReadObserver {
     process.stderr.write(`${CLEAR_LINE}Read ${mebibytes(this.read)}${share}`);
     this.drawnAt = Date.now();
     this.isDrawn = true;
+  }
+
+  /** Work of a known size. A log file gets a line now and then, in place of a line that is redrawn. */
+  step(done: number, total: number): void {
+    if (Date.now() - this.drawnAt < (process.stderr.isTTY ? REDRAW_MS : NEW_LINE_MS)) return;
+    const text = `${done} of ${total} done`;
+    process.stderr.write(process.stderr.isTTY ? CLEAR_LINE + text : `${text}\n`);
+    this.drawnAt = Date.now();
+    this.isDrawn = process.stderr.isTTY;
   }
 
   problem(text: string): void {

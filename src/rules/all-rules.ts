@@ -7,6 +7,7 @@ import { statusDiscarded } from './status-discarded.js';
 import { statusRollback } from './status-rollback.js';
 import { timestampOnly } from './timestamp-only.js';
 import { writeLoop } from './write-loop.js';
+import { writtenBack } from './written-back.js';
 
 export const ALL_RULES: readonly Rule[] = [
   specClobber,
@@ -19,4 +20,5 @@ export const ALL_RULES: readonly Rule[] = [
   staleWrite,
   conflictBurst,
   fieldFight,
+  writtenBack,
 ];

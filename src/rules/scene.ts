@@ -2,8 +2,8 @@ import { formatPath, type Path } from '../fields/path.js';
 import type { Recall } from '../history/history.js';
 import type { Evidence } from '../loss/evidence.js';
 import { type Judgement, judgeLosses } from '../loss/judge.js';
+import { Masking } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
-import { Redaction } from '../policy/redaction.js';
 import { clip, listed, unique } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 
@@ -15,6 +15,7 @@ export class Scene {
   readonly policy: Policy;
   readonly evidence: Evidence;
   readonly recall: Recall;
+  private knownMasking?: Masking;
   private knownJudgements?: Judgement[];
 
   constructor(evidence: Evidence, recall: Recall) {
@@ -29,8 +30,10 @@ export class Scene {
     return this.knownJudgements;
   }
 
-  get redaction(): Redaction {
-    return new Redaction(this.policy, this.write.update);
+  /** What the log, and so any message, may show. */
+  get masking(): Masking {
+    this.knownMasking ??= new Masking(this.policy, this.write.update, 'log');
+    return this.knownMasking;
   }
 
   /** The writer, as the subject of a message. */
@@ -40,9 +43,8 @@ export class Scene {
 
   /** Paths as a phrase of about `room` characters. */
   named(paths: readonly Path[], room = 300): string {
-    const { redaction } = this;
     const shown = paths.slice(0, MAX_PATHS_IN_TEXT);
-    const names = unique(shown.map((path) => formatPath(redaction.visiblePart(path))));
+    const names = unique(shown.map((path) => formatPath(this.masking.visiblePart(path))));
     return listed(names, room, names.length + paths.length - shown.length);
   }
 }

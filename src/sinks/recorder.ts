@@ -32,7 +32,7 @@ export class Recorder {
     this.complain = complain;
   }
 
-  record({ findings, summedUp, routine, attempt, faults }: Decision, dryRun: boolean): void {
+  record({ findings, summedUp, routine, exact, attempt, faults }: Decision, dryRun: boolean): void {
     for (const fault of faults) this.fault(fault);
     if (dryRun) return;
     for (const finding of [...summedUp, ...findings]) {
@@ -41,7 +41,11 @@ export class Recorder {
       this.metrics.countFinding(finding);
       if (!summedUp.includes(finding))
         for (const sink of this.sinks)
-          sink.add(finding, { isRepeat: novelty === 'repeat', isRoutine: routine.includes(finding) });
+          sink.add(finding, {
+            isRepeat: novelty === 'repeat',
+            isRoutine: routine.includes(finding),
+            exact: exact?.get(finding),
+          });
     }
   }
 

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { times } from '../support/actors.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Gadget, Secret, Widget } from '../support/kinds.js';
@@ -140,6 +141,64 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect(await patchguard(['restore', log, '--id', finding.id, '--kubeconfig', cluster.kubeconfig])).toEqual(
       refusal('does not serve Widget in example.com/v1alpha1'),
     );
+  });
+
+  test('restores a fleet with one command, goes on past a refusal, and is harmless to run again', async () => {
+    const fleet = await times(12, async (at) => {
+      const object = lane.object(Widget, `member-${at}`);
+      await object.person().create({ spec });
+      await object.controller('wiper').merge(loseNetwork);
+      return object;
+    });
+    // An earlier loss of the same path is overtaken, and a healthy hand-off is left alone.
+    await fleet[1].person().merge({ spec: { network: { vpc: 'newer' } } });
+    await fleet[1].controller('wiper').merge({ spec: { size: 3, network: null } });
+    await fleet[2].controller('wiper-helper').merge({ spec: { token: 'x' } });
+    await fleet[2].controller('wiper').merge({ spec: { size: 3, token: null } });
+    await fleet[0].person().delete();
+    await until(() => lane.findings(fleet[2]).length === 2);
+    const restore = (...args) =>
+      patchguard([
+        'restore',
+        scratchFile('log', lane.guard.stdout),
+        '--user',
+        '*:wiper',
+        '--kubeconfig',
+        cluster.kubeconfig,
+        ...args,
+      ]);
+
+    const plan = await restore();
+    expect(plan.stdout).toContain(
+      `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n`,
+    );
+    expect((await fleet[3].read()).spec.network).toBeUndefined();
+    expect(await restore('--apply')).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/no longer exists\n.*12 findings: 11 restored, 0 already there, 1 refused\.\n$/s),
+      stderr: expect.stringContaining('Left out: 1 info finding'),
+    });
+    const specs = await Promise.all(fleet.slice(1, 3).map(async (object) => (await object.read()).spec));
+    expect(specs).toEqual([
+      { ...spec, size: 3, network: { vpc: 'newer' } },
+      { ...spec, size: 3 },
+    ]);
+    expect(await restore('--apply', '--name', 'member-1*')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('0 restored, 3 already there, 0 refused'),
+    });
+  });
+
+  test('puts back what a log holds of a masked value, and names what it lacks', async () => {
+    const { object, restore } = await clobbered(
+      { spec: { ...spec, network: { vpc: 'main', psk: 'hunter2' } } },
+      loseNetwork,
+    );
+    expect(await restore('--apply')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('spec.network.psk were masked in the log'),
+    });
+    expect((await object.read()).spec.network).toEqual({ vpc: 'main' });
   });
 
   test('refuses redacted values', async () => {

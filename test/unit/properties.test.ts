@@ -7,7 +7,8 @@ import { PathError, parsePath, parsePathList } from '../../src/fields/path-parse
 import { Guard } from '../../src/guard/guard.js';
 import { parsePolicy } from '../../src/policy/parse.js';
 import { Policy } from '../../src/policy/policy.js';
-import { planRestore, valuesToRestore } from '../../src/repair/restore-plan.js';
+import { restorableOf } from '../../src/repair/restorable.js';
+import { planRestore } from '../../src/repair/restore-plan.js';
 import { answer } from '../../src/server/answer.js';
 import { readReview } from '../../src/write/admission-review.js';
 import { Write } from '../../src/write/write.js';
@@ -107,7 +108,7 @@ test("a finding's values go back where they were, by its paths alone", () => {
       return !['""', '[]', undefined].includes(JSON.stringify(left));
     };
     if (!finding || finding.paths.some((path) => path.includes('__proto__') || overwritten(path))) return 'skipped';
-    const result = patched(review, planRestore(review.request.object, finding, valuesToRestore(finding, [])));
+    const result = patched(review, planRestore(review.request.object, finding, restorableOf(finding).values));
     for (const path of finding.paths.map(parsePath)) {
       expect(new Locator().valueAt(result, path)).toEqual(new Locator().valueAt(review.request.oldObject, path));
     }

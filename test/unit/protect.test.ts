@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { parsePath } from '../../src/fields/path-parser.js';
 import { parsePolicy } from '../../src/policy/parse.js';
-import { planRestore, valuesToRestore } from '../../src/repair/restore-plan.js';
+import { restorableOf } from '../../src/repair/restorable.js';
+import { planRestore } from '../../src/repair/restore-plan.js';
 import { engine, patched, verdictOf } from '../support/engine.js';
 import { stored, WRITER, writeOf } from '../support/objects.js';
 
@@ -68,7 +69,7 @@ test('an endpoint is protected whole once it has a host, and not before', () => 
 
 function restored(review, policy, live = review.request.object) {
   const [finding] = engine(policy)(review).findings;
-  return patched({ request: { object: live } }, planRestore(live, finding, valuesToRestore(finding, []))).spec;
+  return patched({ request: { object: live } }, planRestore(live, finding, restorableOf(finding).values)).spec;
 }
 
 test('restore puts back a protected number that went to zero, and leaves a zero that was set since', () => {

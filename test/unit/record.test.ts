@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Metrics } from '../../src/sinks/metrics.js';
 import { Recorder } from '../../src/sinks/recorder.js';
 import { engine, summary } from '../support/engine.js';
-import { clobber, edited, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
+import { clobber, edited, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 
 /** Plays `[mode, review, hook, second]` calls through one replica's recorder. */
 async function recorded(calls) {
@@ -118,4 +118,20 @@ test('status that came along with a copy from another cluster is not called disc
     [],
     ['status-discarded warning main-resource-write status.phase'],
   ]);
+});
+
+test('a value that its owner writes back is noted, unlike another value or a restore', () => {
+  const writesBack = (network, options?) => {
+    const [review, loss] = [engine(), clobber()];
+    review(loss);
+    const write = writeOf(withVersion(loss.request.object, 11), ({ spec }) => Object.assign(spec, { network }), {
+      manager: 'creator',
+      user: 'system:creator',
+      ...options,
+    });
+    return review(write).findings.map(({ rule, owners, paths }) => [rule, ...owners, ...paths].join(' '));
+  };
+  expect(writesBack({ vpc: 'main' })).toEqual([`written-back ${WRITER} spec.network`]);
+  expect(writesBack({ vpc: 'other' })).toEqual([]);
+  expect(writesBack({ vpc: 'main' }, { manager: 'patchguard-restore', named: true })).toEqual([]);
 });

@@ -1,6 +1,7 @@
 // Losses that a plain diff cannot see, each beside its healthy twin.
 import { describe, expect, test } from 'vitest';
-import { planRestore, valuesToRestore } from '../../src/repair/restore-plan.js';
+import { restorableOf } from '../../src/repair/restorable.js';
+import { planRestore } from '../../src/repair/restore-plan.js';
 import { engine, patched, summary, verdictOf } from '../support/engine.js';
 import { condition, edited, stored, writeOf } from '../support/objects.js';
 
@@ -20,7 +21,7 @@ const owner = { manager: 'creator' };
 
 function restored(review, judge = engine()) {
   const [finding] = judge(review).findings;
-  return patched(review, planRestore(review.request.object, finding, valuesToRestore(finding, []))).spec;
+  return patched(review, planRestore(review.request.object, finding, restorableOf(finding).values)).spec;
 }
 
 describe('an atomic list', () => {
@@ -67,10 +68,10 @@ describe('an atomic list', () => {
 
   test('is restored item by item, or whole while nothing newer is in it', () => {
     expect(restored(becomes({ taints: [gpu, drain] }, { taints: [gpu, fresh] })).taints).toEqual([gpu, drain, fresh]);
-    const shortened = becomes({ args: ['-a', '-b'] }, { args: ['-a'], size: 2 });
-    expect(restored(shortened).args).toEqual(['-a', '-b']);
+    const shortened = becomes({ zones: ['-a', '-b'] }, { zones: ['-a'], size: 2 });
+    expect(restored(shortened).zones).toEqual(['-a', '-b']);
     const [finding] = engine()(shortened).findings;
-    expect(() => planRestore(stored({ spec: { args: ['-c'] } }), finding, valuesToRestore(finding, []))).toThrow(
+    expect(() => planRestore(stored({ spec: { zones: ['-c'] } }), finding, restorableOf(finding).values)).toThrow(
       'a newer value',
     );
   });
@@ -148,7 +149,7 @@ describe('a document in a string', () => {
   });
 
   test('cannot be restored, and restore says why', () => {
-    expect(() => restored(rewrites(roles('a', 'b'), roles('a')))).toThrow(
+    expect(restorableOf(engine()(rewrites(roles('a', 'b'), roles('a'))).findings[0]).lacks).toContain(
       'data.config[role=b] were inside a JSON or YAML string',
     );
   });
