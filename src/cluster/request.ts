@@ -1,9 +1,6 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { Agent, request as httpsRequest, type RequestOptions } from 'node:https';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node';
-
-// The library makes an agent, and so a TLS handshake, for each call. An agent keeps connections apart by their credentials.
-const keptAlive = new Agent({ keepAlive: true, timeout: 30_000 });
 
 export interface Call {
   readonly timeoutMs: number;
@@ -16,7 +13,8 @@ export async function request(config: KubeConfig, path: string, { timeoutMs, pat
   const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
-  if (url.protocol === 'https:' && !config.getCurrentCluster()?.proxyUrl) options.agent = keptAlive;
+  // The library's agent makes a TLS handshake for each call. Node's own keeps the connection between polls.
+  if (!config.getCurrentCluster()?.proxyUrl) options.agent = undefined;
   const headers = {
     ...options.headers,
     accept: 'application/json',

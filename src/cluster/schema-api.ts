@@ -1,39 +1,47 @@
 import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Json, listField, objectField, textField } from '../fields/json.js';
 import { ApiError, statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
 import { request } from './request.js';
 import type { SchemaApi } from './schema-store.js';
+import { SlimDocument } from './slim-document.js';
 
 export interface WebhookNames {
   readonly validatingWebhook?: string;
   readonly mutatingWebhook?: string;
 }
 
-/** The core group's document has 1.4 MiB, and 100 CRDs of Cluster API's size in one group version about 10. */
-const MAX_DOCUMENT_MIB = 32;
+/** Without paths and descriptions. A CRD of Cluster API's size takes about 20 kB. */
+const MAX_DOCUMENT_MIB = 8;
 /** The API server renders a document when it is first asked for. */
 const DOCUMENT_TIMEOUT_MS = 3 * CALL_TIMEOUT_MS;
 const ROOT = '/openapi/v3';
 
-async function bodyOf(response: IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_DOCUMENT_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_DOCUMENT_MIB} MiB`);
-    chunks.push(chunk);
-  }
-  const body = Buffer.concat(chunks);
-  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, body.toString());
+async function bodyOf(response: IncomingMessage): Promise<string> {
+  const body = await text(response);
+  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, body);
   return body;
+}
+
+async function documentOf(response: IncomingMessage): Promise<string> {
+  if (response.statusCode !== 200) return bodyOf(response);
+  const document = new SlimDocument();
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    document.add(chunk);
+    if (document.bytes > MAX_DOCUMENT_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_DOCUMENT_MIB} MiB`);
+    // A socket that is never empty would keep the event loop to itself.
+    await nextTurn();
+  }
+  return document.text;
 }
 
 /** What any authenticated user may read, and the webhook configurations whose CA bundle patchguard keeps. */
 export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebhook }: WebhookNames): SchemaApi {
   const read = async (path: string): Promise<Json> =>
-    JSON.parse((await bodyOf(await request(config, path, { timeoutMs: CALL_TIMEOUT_MS }))).toString()) as Json;
+    JSON.parse(await bodyOf(await request(config, path, { timeoutMs: CALL_TIMEOUT_MS }))) as Json;
 
   async function groupsOf(resource: string, name: string | undefined): Promise<Json[]> {
     if (!name) return [];
@@ -72,9 +80,9 @@ export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebho
       const response = await get(url);
       // A hash that is out of date is redirected to the one that this API server has.
       const moved = response.statusCode === 301 ? response.headers.location : undefined;
-      if (!moved?.startsWith(`${ROOT}/`)) return { url, bytes: await bodyOf(response) };
+      if (!moved?.startsWith(`${ROOT}/`)) return { url, text: await documentOf(response) };
       response.resume();
-      return { url: moved, bytes: await bodyOf(await get(moved)) };
+      return { url: moved, text: await documentOf(await get(moved)) };
     },
   };
 }

@@ -1,5 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { KindSchema } from '../shape/openapi.js';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Json } from '../fields/json.js';
+import { compileDocument } from '../shape/openapi.js';
 import type { Schema, Schemas } from '../shape/schema.js';
 import { splitApiVersion } from '../write/update.js';
 import { explainApiError } from './api-error.js';
@@ -10,13 +11,7 @@ export interface SchemaApi {
   /** For each apiVersion the URL of its document, which holds a hash of the content. */
   index(): Promise<ReadonlyMap<string, string>>;
   /** The answer's `url` is that of the content that came. */
-  document(url: string): Promise<{ url: string; bytes: Uint8Array }>;
-}
-
-export interface DocumentCompiler {
-  compile(bytes: Uint8Array): Promise<KindSchema[]>;
-  /** Frees its memory until the next document. */
-  close(): Promise<void>;
+  document(url: string): Promise<{ url: string; text: string }>;
 }
 
 export interface SchemaListener {
@@ -44,21 +39,30 @@ const ABSENCES_TO_FORGET = 3;
 /** More than one, so that an aggregated API that hangs does not hold up the rest. */
 const LANES = 2;
 const MAX_GROUP_VERSIONS = 2000;
-/** Of all documents together. Their schemas take about a tenth of that. */
-const MAX_TOTAL_MIB = 512;
+/** Of all documents together, without paths and descriptions. Their schemas take about as much memory. */
+const MAX_TOTAL_MIB = 64;
+
+/** Reviews get a turn after each kind. */
+async function kindsIn(document: string, apiVersion: string): Promise<Map<string, Schema>> {
+  const kinds = new Map<string, Schema>();
+  for (const found of compileDocument(JSON.parse(document) as Json)) {
+    // A document also describes other groups' kinds that it refers to, such as Scale.
+    if (found.apiVersion === apiVersion) kinds.set(found.kind, found.schema);
+    await nextTurn();
+  }
+  return kinds;
+}
 
 /** The schemas of a cluster's guarded groups, kept up to date off the request path. */
 export class SchemaStore implements Schemas {
   private readonly api: SchemaApi;
-  private readonly compiler: DocumentCompiler;
   private readonly listener: SchemaListener;
   private readonly entries = new Map<string, Entry>();
   private groups: ReadonlySet<string> | 'all' = 'all';
   private hasIndex = false;
 
-  constructor(api: SchemaApi, compiler: DocumentCompiler, listener: SchemaListener) {
+  constructor(api: SchemaApi, listener: SchemaListener) {
     this.api = api;
-    this.compiler = compiler;
     this.listener = listener;
   }
 
@@ -97,7 +101,6 @@ export class SchemaStore implements Schemas {
       for (const [apiVersion, url] of queue) await this.load(apiVersion, url, now);
     };
     await Promise.all(Array.from({ length: LANES }, lane));
-    await this.compiler.close();
     this.listener.refreshed({
       kinds: this.total((entry) => entry.kinds?.size ?? 0),
       missing: [...wanted.keys()].filter((apiVersion) => !this.entries.get(apiVersion)?.kinds),
@@ -123,13 +126,11 @@ export class SchemaStore implements Schemas {
     if (entry.url === url || (failure && now < failure.retryAt)) return;
     try {
       const document = await this.api.document(url);
-      const bytes = document.bytes.length;
+      const bytes = document.text.length;
       if (this.total((each) => each.bytes) - entry.bytes + bytes > MAX_TOTAL_MIB * 2 ** 20) {
         throw new Error(`all documents together are over the limit of ${MAX_TOTAL_MIB} MiB`);
       }
-      // A document also describes other groups' kinds that it refers to, such as Scale.
-      const own = (await this.compiler.compile(document.bytes)).filter((each) => each.apiVersion === apiVersion);
-      const kinds = new Map(own.map(({ kind, schema }) => [kind, schema]));
+      const kinds = await kindsIn(document.text, apiVersion);
       Object.assign(entry, { kinds, url: document.url, bytes, failure: undefined });
     } catch (error) {
       const count = failure?.count ?? 0;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { CompilerThread } from '../cluster/compiler-thread.js';
 import type { EventsApi } from '../cluster/events-api.js';
 import { type SchemaApi, SchemaStore } from '../cluster/schema-store.js';
 import { Guard } from '../guard/guard.js';
@@ -19,6 +18,7 @@ import { InputError, messageOf } from '../text/input-error.js';
 import { CertificateSupply, type SupplyListener } from '../tls/certificate-supply.js';
 import type { CertificateStore } from '../tls/secret-keeper.js';
 import type { ServeFlags } from './flags.js';
+import { keepHeapSmall } from './small-heap.js';
 
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 /** With the chart's delay of 10 s and the server's last answers, this fits in a Pod's 30 s of grace. */
@@ -52,6 +52,7 @@ async function connect(
     return {};
   }
   // The client costs about 70 MiB and a second to load.
+  keepHeapSmall();
   const { clientConfiguration, loadKubeConfig } = await import('../cluster/connection.js');
   const { eventsApi } = await import('../cluster/events-api.js');
   const { certificateStore } = await import('../cluster/certificate-store.js');
@@ -89,7 +90,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
   const { eventsApi, store, schemaApi } = await connect(flags);
-  const schemas = schemaApi && new SchemaStore(schemaApi, new CompilerThread(), schemaReports(metrics, log));
+  const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
   const recorder = new Recorder(

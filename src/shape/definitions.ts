@@ -9,7 +9,7 @@ export function kindsDefinedBy(record: Json): KindSchema[] {
   const kind = textField(record, 'kind');
   if (kind === 'CustomResourceDefinition') return compileDefinition(record);
   if (kind.endsWith('List')) return listField(record, 'items').flatMap(kindsDefinedBy);
-  return textField(record, 'openapi').startsWith('3.') ? compileDocument(record) : [];
+  return textField(record, 'openapi').startsWith('3.') ? [...compileDocument(record)] : [];
 }
 
 /** Of two definitions of one kind and version, the later counts. */

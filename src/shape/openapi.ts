@@ -164,20 +164,20 @@ function defaultOf({ default: value }: JsonObject, isCustom: boolean): Json | un
   return isScalar && (isCustom || value) ? value : undefined;
 }
 
-/** The kinds of object in one group version's document from `/openapi/v3`. */
-export function compileDocument(document: Json): KindSchema[] {
+/** The kinds of object in one group version's document from `/openapi/v3`. Each is compiled when it is asked for. */
+export function* compileDocument(document: Json): Generator<KindSchema> {
   const components = objectField(field(document, 'components'), 'schemas');
   const compiler = new Compiler(components);
-  return Object.entries(components).flatMap(([name, root]) => {
+  for (const [name, root] of Object.entries(components)) {
     // Lists and options have a kind too, but no ObjectMeta.
-    if (!isObject(root) || !referenceOf(field(root.properties, 'metadata')).endsWith('.ObjectMeta')) return [];
-    return listField(root, 'x-kubernetes-group-version-kind').map((id) => {
+    if (!isObject(root) || !referenceOf(field(root.properties, 'metadata')).endsWith('.ObjectMeta')) continue;
+    for (const id of listField(root, 'x-kubernetes-group-version-kind')) {
       const [group, version, kind] = [textField(id, 'group'), textField(id, 'version'), textField(id, 'kind')];
       // A CRD's component is named after its group, and any other after its Go package.
       const isCustom = name === [...group.split('.').reverse(), version, kind].join('.');
-      return { apiVersion: group ? `${group}/${version}` : version, kind, schema: compiler.kind(root, isCustom) };
-    });
-  });
+      yield { apiVersion: group ? `${group}/${version}` : version, kind, schema: compiler.kind(root, isCustom) };
+    }
+  }
 }
 
 /** The served versions of a CustomResourceDefinition, just as `compileDocument` finds them once it is installed. */

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { CompilerThread } from '../../dist/cluster/compiler-thread.js';
 import { loadKubeConfig } from '../../src/cluster/connection.js';
 import { schemaApi } from '../../src/cluster/schema-api.js';
 import { SchemaStore } from '../../src/cluster/schema-store.js';
@@ -34,7 +33,7 @@ const loaded = (guard) =>
 describe.skipIf(!kubernetes)('schemas from a cluster', () => {
   let cluster, unprivileged;
   const apiFor = (file, names = {}) => schemaApi(loadKubeConfig({ file }), names);
-  const storeOf = (file) => new SchemaStore(apiFor(file), new CompilerThread(), { refreshed() {}, failed() {} });
+  const storeOf = (file) => new SchemaStore(apiFor(file), { refreshed() {}, failed() {} });
 
   /** Its selector matches nothing, so it is never called. */
   async function guardGroups(name, apiGroups) {
@@ -124,16 +123,6 @@ describe.skipIf(!kubernetes)('schemas from a cluster', () => {
     const api = apiFor(unprivileged);
     const { url } = await api.document('/openapi/v3/apis/apps/v1?hash=0');
     expect(url).toBe((await api.index()).get('apps/v1'));
-  });
-
-  test('are compiled on a thread that outlives a broken document', async () => {
-    const thread = new CompilerThread();
-    onTestFinished(() => thread.close());
-    const documents = ['<html>', await openApiDocument(cluster, 'fleet.cattle.io/v1alpha1')];
-    expect(await Promise.allSettled(documents.map((document) => thread.compile(Buffer.from(document))))).toMatchObject([
-      { status: 'rejected' },
-      { value: [{ kind: 'Cluster' }] },
-    ]);
   });
 
   test('are loaded for the guarded groups before a replica is ready, and follow those groups', async () => {

@@ -122,7 +122,7 @@ describe('a document of Go types', () => {
     'api.Raw': { type: 'object' },
     'api.Tree': struct({ not: ref('api.Tree'), branches: { type: 'object', additionalProperties: ref('api.Tree') } }),
   };
-  const kinds = compileDocument({ components: { schemas } });
+  const kinds = [...compileDocument({ components: { schemas } })];
   const spec = kinds[0].schema.fields.get('spec');
 
   test('gives the kinds of objects alone', () => expect(kinds).toMatchObject([{ apiVersion: 'v1', kind: 'Thing' }]));

@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
 import { SchemaStore } from '../../src/cluster/schema-store.js';
 
-/** A cluster whose documents each define the kind Thing, with their URL for a default. */
+/** It defines the kind Thing, with the URL for a default. */
+function documentAt(url) {
+  const [version, group = ''] = url.split('?')[0].split('/').reverse();
+  const Thing = {
+    default: url,
+    properties: { metadata: { $ref: 'meta.ObjectMeta' } },
+    'x-kubernetes-group-version-kind': [{ group, version, kind: 'Thing' }],
+  };
+  return JSON.stringify({ components: { schemas: { Thing } } });
+}
+
 function setUp(urls) {
   const cluster = { urls, groups: 'all', broken: [], fetched: [], failures: [], missing: [] };
   const unlessBroken = async (what, value) =>
@@ -11,16 +21,10 @@ function setUp(urls) {
     index: () => unlessBroken('index', new Map(Object.entries(cluster.urls))),
     document(url) {
       cluster.fetched.push(url);
-      return unlessBroken(url, { url, bytes: Buffer.from(url) });
+      return unlessBroken(url, { url, text: documentAt(url) });
     },
   };
-  const compiler = {
-    compile: async (bytes) => [
-      { apiVersion: `${bytes}`.split('?')[0], kind: 'Thing', schema: { default: `${bytes}` } },
-    ],
-    close: async () => {},
-  };
-  const store = new SchemaStore(api, compiler, {
+  const store = new SchemaStore(api, {
     refreshed: ({ missing }) => Object.assign(cluster, { missing }),
     failed: (...failure) => cluster.failures.push(failure),
   });
