@@ -1,26 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import { objectIn } from '../test/support/actors.js';
-import { startControlPlane, succeeded } from '../test/support/control-plane.js';
+import { succeeded } from '../test/support/control-plane.js';
+import { applyDefinition } from '../test/support/definitions.js';
 import { registerHooks } from '../test/support/guarded-namespace.js';
 import { Machine } from '../test/support/kinds.js';
-import { findKubernetes, HOW_TO_GET_KUBERNETES } from '../test/support/tools.js';
+import { guardWithSchemas, startCluster } from './cluster.js';
 import { startFloor, startPatchguard } from './contenders.js';
 import { CONNECTIONS, ROUNDS, WARM_UP } from './cpu.js';
+import { manyDefinitions } from './many-crds.js';
 import { allAnswered, inTurn, loadClient, median, peakMiB } from './measure.js';
 import { machine, workload } from './workload.js';
 
 const [PATCHES_TO_WARM_UP, PATCHES] = [600, 600];
 
-async function guardInCluster() {
-  const binaries = findKubernetes();
-  if (!binaries) throw new Error(`This benchmark needs a control plane: ${HOW_TO_GET_KUBERNETES}.`);
-  const cluster = await startControlPlane(binaries);
-  return { cluster, guard: await startPatchguard({ args: ['--kubeconfig', cluster.kubeconfig] }) };
-}
-
 /** Wall time of a status patch with both hooks, taken patch by patch in turn. */
 export async function patch() {
-  const { cluster, guard } = await guardInCluster();
+  const cluster = await startCluster();
+  const guard = await startPatchguard({ args: ['--kubeconfig', cluster.kubeconfig] });
   const { metadata, spec, status } = machine(0);
   const lanes = [];
   for (const [name, server] of [['patchguard', guard], ['floor', await startFloor(guard)], ['no-hooks']]) {
@@ -50,11 +47,32 @@ export async function patch() {
 }
 
 /** The load of the CPU benchmark, with the cluster client loaded and sending Events. */
-export async function client({ recording }) {
-  const { cluster, guard } = await guardInCluster();
-  const [send, callsOf] = [loadClient(guard, CONNECTIONS), workload(recording)];
-  const namespaces = new Set(callsOf(0).map(({ body }) => JSON.parse(body).request.namespace || 'default'));
-  for (const name of namespaces) await cluster.call('POST', '/api/v1/namespaces', { metadata: { name } });
+export async function client({ recording, crds }) {
+  const callsOf = workload(recording);
+  const { guard } = await guardWithSchemas(callsOf(0), crds);
+  const send = loadClient(guard, CONNECTIONS);
   for (let round = 0; round < WARM_UP + ROUNDS; round++) allAnswered(await send(callsOf(round)));
   return [{ 'peak MiB': peakMiB(guard.child.pid), 'Events sent': await guard.metric('patchguard_events_sent_total') }];
+}
+
+/** The same with 300 more CRDs. Before each pass one is upgraded, so that documents load beside the reviews. */
+export async function schemas({ recording, crds }) {
+  const [callsOf, definitions, upgrades] = [workload(recording), manyDefinitions(), manyDefinitions(1)];
+  const { cluster, guard } = await guardWithSchemas(callsOf(0), crds, definitions);
+  const [send, atReady] = [loadClient(guard, CONNECTIONS), peakMiB(guard.child.pid)];
+  for (let round = 0; round < WARM_UP + ROUNDS; round++) {
+    await applyDefinition(cluster, upgrades[round * Math.floor(upgrades.length / (WARM_UP + ROUNDS))]);
+    allAnswered(await send(callsOf(round)));
+  }
+  if (await guard.metric('patchguard_reload_failures_total')) throw new Error(guard.stderr);
+  return [
+    {
+      CRDs: definitions.length,
+      groups: new Set(definitions.map(({ spec }) => spec.group)).size,
+      'median kB of YAML': Math.round(median(definitions.map((definition) => stringify(definition).length)) / 1000),
+      'peak MiB when ready': atReady,
+      'peak MiB': peakMiB(guard.child.pid),
+      target: 230,
+    },
+  ];
 }

@@ -1,9 +1,10 @@
-// usage: npm run bench -- [RECORDING] [--only NAME,...] [--opa-policy FILE]. docs/performance.md has the method.
+// usage: npm run bench -- [RECORDING] [--only NAME,...] [--schemas] [--crds PATH]... [--opa-policy FILE]
+// docs/performance.md has the method.
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp, ROOT } from '../test/support/processes.js';
-import { client, patch } from './api-server.js';
+import { client, patch, schemas } from './api-server.js';
 import { cpu } from './cpu.js';
 import { largest } from './largest.js';
 import { offline } from './offline.js';
@@ -11,10 +12,15 @@ import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
 
-const BENCHMARKS = { cpu, patch, client, scaling, largest, soak, offline, restore };
+const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, restore };
 
 const { values, positionals } = parseArgs({
-  options: { only: { type: 'string' }, 'opa-policy': { type: 'string' } },
+  options: {
+    only: { type: 'string' },
+    schemas: { type: 'boolean' },
+    crds: { type: 'string', multiple: true },
+    'opa-policy': { type: 'string' },
+  },
   allowPositionals: true,
 });
 const names = values.only?.split(',') ?? Object.keys(BENCHMARKS);
@@ -25,6 +31,8 @@ if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
 const fromCaller = (file) => file && resolve(process.env.INIT_CWD ?? '.', file);
 const options = {
   recording: fromCaller(positionals[0]),
+  withSchemas: values.schemas || values.crds !== undefined,
+  crds: values.crds?.map(fromCaller),
   opaPolicy: fromCaller(values['opa-policy']) ?? join(ROOT, 'bench/peer.rego'),
 };
 

@@ -1,4 +1,5 @@
 import { findOpa } from '../test/support/tools.js';
+import { guardWithSchemas } from './cluster.js';
 import { startFloor, startOpa, startPatchguard } from './contenders.js';
 import { allAnswered, cpuMs, inTurn, loadClient, peakMiB, spread } from './measure.js';
 import { workload } from './workload.js';
@@ -8,8 +9,9 @@ export const CONNECTIONS = 4;
 export const [WARM_UP, ROUNDS] = [5, 11];
 
 /** CPU time a review and peak memory, for patchguard, the floor and OPA on the same calls. */
-export async function cpu({ recording, opaPolicy }) {
-  const guard = await startPatchguard();
+export async function cpu({ recording, opaPolicy, withSchemas, crds }) {
+  const callsOf = workload(recording);
+  const guard = withSchemas ? (await guardWithSchemas(callsOf(0), crds)).guard : await startPatchguard();
   const opa = findOpa();
   if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');
   const contenders = [guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])].map(
@@ -19,7 +21,6 @@ export async function cpu({ recording, opaPolicy }) {
       times: [],
     }),
   );
-  const callsOf = workload(recording);
   for (let round = 0; round < WARM_UP + ROUNDS; round++) {
     const calls = callsOf(round);
     const before = contenders.map(({ server }) => cpuMs(server.child.pid));

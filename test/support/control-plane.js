@@ -24,7 +24,7 @@ export function succeeded(response) {
 }
 
 /** `auditRules` are those of an audit Policy; `flags` go to kube-apiserver as they are. */
-export async function startControlPlane(binaries, { auditRules, flags = [] } = {}) {
+export async function startControlPlane(binaries, { auditRules, flags = [], kinds = CUSTOM_KINDS } = {}) {
   const folder = scratchFolder();
   const [port, token] = [await freePort(), randomUUID()];
   const signingKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({
@@ -75,10 +75,10 @@ export async function startControlPlane(binaries, { auditRules, flags = [] } = {
   }
   const kubeconfig = kubeconfigFor(token);
 
-  for (const { definition } of CUSTOM_KINDS) {
+  for (const { definition } of kinds) {
     succeeded(await call('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definition));
   }
-  for (const { apiVersion, plural } of CUSTOM_KINDS) {
+  for (const { apiVersion, plural } of kinds) {
     await until(async () => (await call('GET', `/apis/${apiVersion}/${plural}`)).code === 200, server);
   }
 
