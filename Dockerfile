@@ -17,5 +17,7 @@ ENV NODE_ENV=production PATCHGUARD_HOST=0.0.0.0
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
 EXPOSE 8443 8080
+# Node 20's young generation. On a large machine Node 24 lets it grow to four times that.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 ENTRYPOINT ["node", "/app/dist/cli.js"]
 CMD ["serve"]

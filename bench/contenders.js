@@ -1,12 +1,21 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startGuard } from '../test/support/guard-process.js';
 import { httpsClient } from '../test/support/https.js';
 import { clobber } from '../test/support/objects.js';
 import { freePort, launch, ROOT, until } from '../test/support/processes.js';
 
+/** The image's own, so that figures on any Node are those of the image's heap. */
+const [, NODE_OPTIONS] = /\bNODE_OPTIONS=(\S+)/.exec(readFileSync(join(ROOT, 'Dockerfile'), 'utf8'));
+
 /** Findings are written as usual, and thrown away. */
 export async function startPatchguard(options = {}) {
-  const guard = await startGuard({ mode: 'enforce', stdio: ['ignore', 'ignore', 'pipe'], ...options });
+  const guard = await startGuard({
+    mode: 'enforce',
+    stdio: ['ignore', 'ignore', 'pipe'],
+    env: { NODE_OPTIONS },
+    ...options,
+  });
   return Object.assign(guard, { name: 'patchguard' });
 }
 
