@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { createGuard } from '../../src/index.js';
 import { loadSchemas } from '../../src/input/crd-files.js';
-import { definitionOf, struct, text } from '../support/definitions.js';
-import { clobber } from '../support/objects.js';
-import { patchguard, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
+import { definitionOf, integer, struct, text } from '../support/definitions.js';
+import { clobber, stored, writeOf } from '../support/objects.js';
+import { jsonLines, patchguard, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
 
 const crd = (kind, required = []) => definitionOf('example.com', kind, { v1: struct({ zone: text }, { required }) });
 const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', rules: [{ apiGroups: ['audit.k8s.io/v1'] }] };
@@ -57,4 +57,24 @@ test('replay takes CRDs too, from standard input unless its traffic comes from t
 test('the library passes over other objects, and refuses a list with no CRD', () => {
   expect(() => createGuard({ crds: [role, { kind: 'List', items: [crd('Apple')] }] })).not.toThrow();
   expect(() => createGuard({ crds: [role] })).toThrow('crds holds no CustomResourceDefinition');
+});
+
+test('a field that a CRD requires is protected in check, replay and the library', async () => {
+  const review = writeOf(stored({ spec: { size: 1, tier: 'b', zone: 'a' } }), ({ spec }) => delete spec.zone);
+  const { oldObject, object } = review.request;
+  const widget = definitionOf('example.com', 'Widget', {
+    v1: struct({ size: integer, tier: text, zone: text }, { required: ['zone'] }),
+  });
+  const file = (content) => scratchFile('input.json', JSON.stringify(content));
+  const required = [{ rule: 'spec-clobber', severity: 'error', reason: 'required', paths: ['spec.zone'] }];
+  for (const command of [
+    ['check', file(oldObject), file(object)],
+    ['replay', file(review)],
+  ]) {
+    expect((await patchguard(command)).code).toBe(0);
+    expect(jsonLines((await patchguard([...command, '--output=jsonl', '--crds', file(widget)])).stdout)).toMatchObject(
+      required,
+    );
+  }
+  expect(createGuard({ crds: [widget] }).review(review).findings).toMatchObject(required);
 });
