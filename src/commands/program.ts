@@ -39,8 +39,12 @@ export function program(): Command {
     new Option('--output <format>', 'the form of the report')
       .choices(['table', 'json', 'markdown', 'html'])
       .default('table'),
-    new Option('--suggest-policy', 'print the allow entries that would clear the errors instead').conflicts('output'),
-  ]).action(async (files, flags) => (await import('./report.js')).report(files, flags));
+    new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
+    new Option('--policy <file>', 'show what this policy would have made of the findings'),
+    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('never'),
+  ]).action(async (files, flags) => {
+    process.exitCode = await (await import('./report.js')).report(files, flags);
+  });
   command('restore [file]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
     .option('--path <path>', 'restore only this path; repeat for more', (path, paths: string[] = []) => [
       ...paths,

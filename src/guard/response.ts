@@ -1,7 +1,6 @@
 import type { Behaviour } from '../policy/policy.js';
 import type { RuleId, Setting } from '../policy/vocabulary.js';
 import type { Observation } from '../rules/rule.js';
-import type { Scene } from '../rules/scene.js';
 import type { Progress } from '../write/update.js';
 
 /** Where a write is seen from. */
@@ -21,13 +20,17 @@ export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; r
 /** What to do about one observation. `leave`: say nothing, and let the validating hook decide. */
 export type Response = Exclude<Setting, 'off'> | 'leave';
 
+/** All that a response depends on, which is little enough for a recorded finding to supply. */
+type Seen = Pick<Observation, 'losses' | 'severity'>;
+type Circumstances = { readonly evidence: { readonly roles: Record<'inTeardown' | 'writerIsPerson', boolean> } };
+
 const ON_LOSS = { 'dry-run': 'warn', enforce: 'deny', repair: 'repair' } as const;
 
 function wanted(
   rule: RuleId,
-  { losses, severity }: Observation,
+  { losses, severity }: Seen,
   { mode, blockAt, rules }: Behaviour,
-  scene: Scene,
+  scene: Circumstances,
 ): Response {
   const { roles } = scene.evidence;
   const setting = rules[rule] === 'off' ? 'log' : rules[rule];
@@ -40,7 +43,7 @@ function wanted(
 }
 
 /** What the mode and the policy ask for, wherever the write is seen from. */
-export function intendedResponse(rule: RuleId, seen: Observation, behaviour: Behaviour, scene: Scene): Response {
+export function intendedResponse(rule: RuleId, seen: Seen, behaviour: Behaviour, scene: Circumstances): Response {
   const response = wanted(rule, seen, behaviour, scene);
   if (behaviour.mode !== 'dry-run' || (response !== 'deny' && response !== 'repair')) return response;
   return seen.losses || response === 'deny' || scene.evidence.roles.writerIsPerson ? 'warn' : 'log';

@@ -51,7 +51,7 @@ export interface Judgement {
   readonly verdict: Verdict;
 }
 
-const IN_TEARDOWN = warning('The object is being deleted or moved, so this is not blocked.');
+export const IN_TEARDOWN = warning('The object is being deleted or moved, so this is not blocked.');
 
 /** The losses that are worth a word, in the order of their reasons. */
 export function judgeLosses(evidence: Evidence): Judgement[] {

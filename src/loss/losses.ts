@@ -45,7 +45,7 @@ function howLost({ path, before, after, reordered }: Change): Loss['how'] | unde
   return isContainer(before) && !isZero(before) ? 'overwritten' : undefined;
 }
 
-function holdsProtected(patterns: PathPatterns, value: Json): boolean {
+export function holdsProtected(patterns: PathPatterns, value: Json): boolean {
   if (patterns.exhausted) return false;
   if (patterns.matched) return !isZero(value);
   if (Array.isArray(value)) return value.some((item) => holdsProtected(patterns.afterItem(item), item));

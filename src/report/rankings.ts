@@ -2,6 +2,8 @@ export interface Ranked {
   readonly name: string;
   count: number;
   errors: number;
+  /** Of the last error that was read, or with none, of the last finding. */
+  id?: string;
 }
 
 const MAX_ENTRIES = 50_000;
@@ -18,13 +20,14 @@ export class Rankings<Owner> {
   private size = 0;
   private limit = MAX_ENTRIES;
 
-  add(owner: Owner, name: string, isError: boolean): void {
+  add(owner: Owner, name: string, isError: boolean, id?: string): void {
     const names = this.byOwner.get(owner) ?? new Map<string, Ranked>();
     const entry = names.get(name) ?? { name, count: 0, errors: 0 };
     if (entry.count++ === 0) {
       this.byOwner.set(owner, names.set(name, entry));
       this.size++;
     }
+    if (id && (isError || entry.errors === 0)) entry.id = id;
     if (isError) entry.errors++;
     if (this.size > this.limit) this.forgetRarest();
   }

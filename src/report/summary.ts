@@ -1,16 +1,27 @@
 import { hash } from '../fields/hash.js';
 import { writeOf } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
-import { SEVERITIES, type Severity } from '../policy/vocabulary.js';
+import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
 import { objectLabel } from './loss-diff.js';
+import type { PolicyEffects } from './preview.js';
 import { type Ranked, Rankings } from './rankings.js';
+import { firstTimeOf, writesOf } from './repeats.js';
+import { restoreCommand } from './restore-command.js';
+import type { WriteBack } from './write-backs.js';
 
 export interface RuleCount {
   readonly rule: string;
   readonly severity: Severity;
   count: number;
+  /** What those findings stand for, with the repeats of stored records and of summed-up conflicts. */
+  writes: number;
   wouldDeny: number;
+  /** Of the latest finding. */
+  id: string;
+  time: string;
+  /** For a loss, the command that shows how to put that finding's values back. */
+  restore?: string;
   /** The hint of most of these findings, if one has a majority. */
   fix: string;
 }
@@ -24,6 +35,8 @@ export interface Counts extends Record<Severity, number> {
 export interface ControllerReport extends Counts {
   readonly user: string;
   readonly managers: readonly string[];
+  /** How many of the values that it lost came back. */
+  readonly writtenBack: number;
   readonly rules: readonly RuleCount[];
   readonly objects: readonly Ranked[];
   readonly paths: readonly Ranked[];
@@ -37,6 +50,11 @@ export interface Report extends Counts {
   readonly unreadable: number;
   /** The counts of objects and paths are lower bounds. */
   readonly approximate: boolean;
+  /** The lost values that came back, and whether there was room to look for all of them. */
+  readonly writeBacks: readonly WriteBack[];
+  readonly writeBacksComplete: boolean;
+  /** With --policy, which all other counts then follow. */
+  readonly policy?: PolicyEffects;
   /** Worst first. */
   readonly controllers: readonly ControllerReport[];
 }
@@ -66,6 +84,7 @@ function countsOf(controllers: readonly Controller[]): Counts {
 const worstRuleFirst = (a: RuleCount, b: RuleCount): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || b.count - a.count || a.rule.localeCompare(b.rule);
 const worstFirst = (a: ControllerReport, b: ControllerReport): number =>
+  Math.sign(b.writtenBack) - Math.sign(a.writtenBack) ||
   b.wouldDeny - a.wouldDeny ||
   b.error - a.error ||
   b.warning - a.warning ||
@@ -83,34 +102,38 @@ export class Summary {
   private from = Number.POSITIVE_INFINITY;
   private to = Number.NEGATIVE_INFINITY;
 
-  /** Returns the line of the report that the finding was counted in. */
-  add(finding: StoredFinding): RuleCount {
-    const { rule, severity, manager } = finding;
+  /** `source` is the start of the finding's restore command. */
+  add(finding: StoredFinding, source: string): void {
+    const { rule, severity, manager, id } = finding;
+    const time = Date.parse(finding.time);
     const controller = this.controller(finding.user);
     if (manager && controller.managers.length < MAX_MANAGERS && !controller.managers.includes(manager))
       controller.managers.push(manager);
     let counts = controller.rules.find((each) => each.rule === rule && each.severity === severity);
     if (!counts) {
-      counts = { rule, severity, count: 0, wouldDeny: 0, fix: '' };
+      counts = { rule, severity, count: 0, writes: 0, wouldDeny: 0, id, time: finding.time, fix: '' };
       controller.rules.push(counts);
     }
     counts.count++;
-    this.voteForFix(counts, finding.hint);
-    if (finding.wouldDeny) {
-      counts.wouldDeny++;
-      this.countDeniedWrite(finding);
+    counts.writes += writesOf(finding);
+    if (time >= Date.parse(counts.time)) {
+      [counts.id, counts.time] = [id, finding.time];
+      if (isLossRule(rule)) counts.restore = restoreCommand(source, id);
     }
-    this.objects.add(controller, objectLabel(finding.object), severity === 'error');
+    this.voteForFix(counts, finding.hint);
+    if (finding.wouldDeny) this.countDenial(finding);
+    this.objects.add(controller, objectLabel(finding.object), severity === 'error', id);
     for (const path of finding.paths) this.paths.add(controller, path, severity === 'error');
-    const time = Date.parse(finding.time);
-    [this.from, this.to] = [Math.min(this.from, time), Math.max(this.to, time)];
-    return counts;
+    [this.from, this.to] = [Math.min(this.from, firstTimeOf(finding)), Math.max(this.to, time)];
   }
 
-  report(input: Pick<Report, 'duplicates' | 'unreadable'>): Report {
+  report(input: Pick<Report, 'duplicates' | 'unreadable' | 'writeBacks' | 'writeBacksComplete' | 'policy'>): Report {
+    const writtenBack = new Map<string, number>();
+    for (const { user } of input.writeBacks) writtenBack.set(user, (writtenBack.get(user) ?? 0) + 1);
     const controllers = [...this.controllers].map(([user, controller]) => ({
       user,
       managers: controller.managers.toSorted(),
+      writtenBack: writtenBack.get(user) ?? 0,
       ...countsOf([controller]),
       rules: controller.rules.toSorted(worstRuleFirst),
       objects: this.objects.worst(controller),
@@ -128,9 +151,15 @@ export class Summary {
     };
   }
 
-  countDeniedWrite(finding: StoredFinding): void {
+  /** Also for a finding that was added as harmless, and whose write was denied after all. */
+  countDenial(finding: StoredFinding): void {
+    const controller = this.controller(finding.user);
+    const counts = controller.rules.find(
+      ({ rule, severity }) => rule === finding.rule && severity === finding.severity,
+    );
+    if (counts) counts.wouldDeny++;
     const write = hash(writeOf(finding));
-    if (!this.deniedWrites.has(write)) this.controller(finding.user).wouldDeny++;
+    if (!this.deniedWrites.has(write)) controller.wouldDeny++;
     this.deniedWrites.add(write);
   }
 
@@ -153,21 +182,19 @@ export class Summary {
   }
 }
 
-/** People get the worst controllers, and the JSON output has all. */
-export const CONTROLLERS_SHOWN = 50;
-
 /** The sentences that open a report in any format. */
 export function overview(report: Report): string[] {
-  const { findings, controllers, from, to, wouldDeny, duplicates, unreadable, approximate } = report;
+  const { findings, controllers, from, to, wouldDeny, duplicates, unreadable, approximate, writeBacks } = report;
   return [
     findings > 0
       ? `${counted(findings, 'finding')} from ${counted(controllers.length, 'controller')}, ${from} to ${to}.`
       : 'No findings.',
     findings > 0 && `Enforce mode would deny ${wouldDeny > 0 ? counted(wouldDeny, 'write') : 'nothing'}.`,
+    writeBacks.length > 0 &&
+      `${counted(writeBacks.length, 'lost value')} came back, so losing ${writeBacks.length > 1 ? 'them' : 'it'} was surely unwanted.`,
+    !report.writeBacksComplete && 'There were too many losses to find every one that came back.',
     duplicates > 0 && `${counted(duplicates, 'duplicate')} merged by id.`,
     unreadable > 0 && `${counted(unreadable, 'record')} could not be read.`,
     approximate && 'Counts of objects and paths are lower bounds.',
-    controllers.length > CONTROLLERS_SHOWN &&
-      `The worst ${CONTROLLERS_SHOWN} controllers follow; --output json has all.`,
   ].filter((sentence) => typeof sentence === 'string');
 }

@@ -1,7 +1,15 @@
-import { printable } from '../text/phrases.js';
+import { counted, printable } from '../text/phrases.js';
+import { objectLabel } from './loss-diff.js';
+import { policyNotes } from './preview.js';
 import type { Ranked } from './rankings.js';
-import { CONTROLLERS_SHOWN, type ControllerReport, overview, type Report } from './summary.js';
+import { HOW_TO_RESTORE } from './restore-command.js';
+import { type ControllerReport, overview, type Report } from './summary.js';
 import { paint } from './terminal.js';
+import { evidenceText } from './write-backs.js';
+
+/** People get the worst, and the JSON output has all. */
+const CONTROLLERS_SHOWN = 50;
+const WRITE_BACKS_SHOWN = 20;
 
 /** How a format writes each part. All of them get raw text, and escape it themselves. */
 interface Markup {
@@ -40,8 +48,8 @@ export const markdownMarkup: Markup = {
   },
 };
 
-export function rankedText(ranked: readonly Ranked[]): string {
-  return ranked.map(({ name, count }) => `${name} (${count})`).join(', ');
+function rankedText(ranked: readonly Ranked[]): string {
+  return ranked.map(({ name, count, id }) => `${name} (${count}${id ? `, id ${id}` : ''})`).join(', ');
 }
 
 export const userLabel = (user: string): string => user || '(unnamed user)';
@@ -51,15 +59,34 @@ function details({ user, managers, rules, objects, paths }: ControllerReport, ma
   return [
     markup.heading(userLabel(user), 2),
     markup.table([
-      ['Rule', 'Severity', 'Findings', 'Would deny'],
-      ...rules.map(({ rule, severity, count, wouldDeny }) => [rule, severity, `${count}`, `${wouldDeny}`]),
+      ['Rule', 'Severity', 'Findings', 'Writes', 'Would deny', 'Latest id'],
+      ...rules.map(({ rule, severity, count, writes, wouldDeny, id }) =>
+        [rule, severity, count, writes, wouldDeny, id].map(String),
+      ),
     ]),
     markup.list([
       ...(managers.length > 0 ? [`Field managers: ${managers.join(', ')}`] : []),
       `Worst objects: ${rankedText(objects)}`,
       ...(paths.length > 0 ? [`Worst paths: ${rankedText(paths)}`] : []),
       ...[...fixes.values()].reverse(),
+      ...rules.flatMap(({ rule, severity, restore }) =>
+        restore ? [`Undo the latest ${rule} ${severity}: ${restore}`] : [],
+      ),
     ]),
+  ];
+}
+
+function writtenBack({ writeBacks }: Report, markup: Markup): string[] {
+  if (writeBacks.length === 0) return [];
+  const lines = writeBacks.slice(0, WRITE_BACKS_SHOWN).map((each) => {
+    const { user, path, object, id } = each;
+    return `${userLabel(user)} lost ${path} of ${objectLabel(object)} (id ${id}). ${evidenceText(each)}`;
+  });
+  const more = writeBacks.length - lines.length;
+  return [
+    markup.heading('Written back, so surely unwanted', 2),
+    markup.list(more > 0 ? [...lines, `${counted(more, 'more value')}; --output json has all.`] : lines),
+    markup.paragraph('--suggest-policy drafts protect entries for these.'),
   ];
 }
 
@@ -75,7 +102,13 @@ export function textReport(report: Report, markup: Markup): string {
   return [
     markup.heading('patchguard report', 1),
     markup.paragraph(overview(report).join(' ')),
+    ...policyNotes(report.policy).map(markup.paragraph),
+    ...writtenBack(report, markup),
+    ...(shown.length < report.controllers.length
+      ? [markup.paragraph(`The worst ${CONTROLLERS_SHOWN} controllers follow; --output json has all.`)]
+      : []),
     ...(shown.length > 0 ? [ranking] : []),
     ...shown.flatMap((controller) => details(controller, markup)),
+    ...(shown.some(({ rules }) => rules.some(({ restore }) => restore)) ? [markup.paragraph(HOW_TO_RESTORE)] : []),
   ].join('\n\n');
 }

@@ -1,13 +1,19 @@
-import { stringifyExact } from '../fields/json-text.js';
 import { type Finding, writeOf } from '../findings/finding.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
 import { lossDiff, objectLabel } from './loss-diff.js';
-import { paint, print, SEVERITY_STYLE } from './terminal.js';
+import { jsonText, paint, print, SEVERITY_STYLE } from './terminal.js';
 
 export interface VerdictFlags {
   readonly output: 'table' | 'jsonl';
   readonly failOn: 'error' | 'warning' | 'never';
+}
+
+/** A run with `unjudged` input cannot pass, since what it skipped may be the fault. */
+export function exitCode(failOn: VerdictFlags['failOn'], counts: Record<Severity, number>, unjudged: number): number {
+  if (failOn === 'never') return 0;
+  if (counts.error > 0 || (failOn === 'warning' && counts.warning > 0)) return 1;
+  return unjudged > 0 ? 2 : 0;
 }
 
 function findingText(finding: Finding): string {
@@ -41,10 +47,10 @@ export class Verdicts {
   add(finding: Finding): Promise<void> {
     this.counts[finding.severity]++;
     if (finding.wouldDeny) this.deniedWrites.add(writeOf(finding));
-    return print(this.flags.output === 'jsonl' ? stringifyExact(finding) : findingText(finding));
+    return print(this.flags.output === 'jsonl' ? jsonText(finding) : findingText(finding));
   }
 
-  /** Returns the exit code. A run with `unjudged` input cannot pass, since what it skipped may be the fault. */
+  /** Returns the exit code. */
   async finish(judged: string, unjudged: number): Promise<number> {
     const { error, warning, info } = this.counts;
     const { output, failOn } = this.flags;
@@ -52,8 +58,6 @@ export class Verdicts {
     const denied = this.deniedWrites.size;
     const verdict = `Enforce mode would deny ${denied > 0 ? counted(denied, 'write') : 'nothing'}.`;
     if (output === 'table') await print(paint(`Judged ${judged}: ${found}. ${verdict}`, denied > 0 ? 'red' : 'green'));
-    if (failOn === 'never') return 0;
-    if (error > 0 || (failOn === 'warning' && warning > 0)) return 1;
-    return unjudged > 0 ? 2 : 0;
+    return exitCode(failOn, this.counts, unjudged);
   }
 }

@@ -8,7 +8,9 @@ import { asLines, sampleFindings } from '../support/sample-findings.js';
 const findings = sampleFindings();
 const report = (contents, ...args) =>
   patchguard(['report', ...contents.map((content) => scratchFile('log', content)), ...args]);
-const asJson = async (...contents) => JSON.parse((await report(contents, '--output=json')).stdout);
+// Restore commands name the file, which differs from run to run.
+const asJson = async (...contents) =>
+  JSON.parse((await report(contents, '--output=json')).stdout, (key, value) => (key === 'restore' ? undefined : value));
 
 test('ranks controllers, with their rules, worst objects and paths, denials and fixes', async () => {
   expect(await asJson(asLines(findings))).toMatchObject({

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { engine } from './engine.js';
 import { clobber, condition, edited, reviewOf, stored, withVersion, writeOf } from './objects.js';
 
@@ -39,6 +40,39 @@ export function sampleFindings() {
     ]);
   }
   return calls.sort((a, b) => a[1] - b[1]).flatMap(([call, second]) => review(call, 'sole', second).findings);
+}
+
+/** A loss a minute in staging, one in each of 200 tenants, three in prod, two loops and many conflicts. */
+export function dayOfFindings() {
+  const samples = sampleFindings();
+  const day = [];
+  const add = (rule, count, secondOf, placeOf, changes = {}) => {
+    const sample = samples.find((each) => each.rule === rule);
+    for (let at = 0; at < count; at++) {
+      const [namespace, name] = placeOf(at).split('/');
+      const object = { ...sample.object, namespace, name, uid: placeOf(at), resourceVersion: `${day.length + 1}` };
+      const time = new Date(Date.UTC(2026, 0, 1, 0, 0, secondOf(at))).toISOString();
+      const id = createHash('sha256').update(`${day.length}`).digest('hex').slice(0, 16);
+      day.push({ ...sample, id, time, object, ...changes });
+    }
+  };
+  const minutes =
+    (start, step = 1) =>
+    (at) =>
+      60 * (start + at * step);
+  add('spec-clobber', 1440, minutes(0), () => 'staging/lab');
+  add('spec-clobber', 3, minutes(1100, 90), (at) => `prod/db-${at}`);
+  add('spec-clobber', 200, minutes(540), (at) => `tenant-${at}/app`, { user: account('tenancy:sync') });
+  add('write-loop', 600, minutes(30), () => 'preprod/worker-0');
+  add('write-loop', 120, minutes(1000), () => 'preprod/worker-1');
+  add('conflict-burst', 4, minutes(100, 300), () => 'metal/rack-7');
+  add(
+    'stale-write',
+    8000,
+    (at) => at * 10,
+    (at) => `metal/rack-${at % 40}`,
+  );
+  return day.sort((a, b) => a.time.localeCompare(b.time));
 }
 
 export const asLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
