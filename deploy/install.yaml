@@ -6,6 +6,19 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: restricted
 ---
+# Source: patchguard/templates/store.yaml
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: patchguard
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+spec:
+  hard:
+    count/findings.patchguard.io: "5000"
+---
 # Source: patchguard/templates/availability.yaml
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -59,6 +72,64 @@ data:
   policy.yaml: |
     mode: dry-run
 ---
+# Source: patchguard/templates/store.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: findings.patchguard.io
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+  annotations:
+    # The records may hold the only copy of a lost value.
+    helm.sh/resource-policy: keep
+spec:
+  group: patchguard.io
+  scope: Namespaced
+  names: { kind: Finding, listKind: FindingList, plural: findings, singular: finding }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - { name: Rule, type: string, jsonPath: .spec.rule }
+        - { name: Object, type: string, jsonPath: .spec.object }
+        - { name: Writer, type: string, jsonPath: .spec.writer }
+        - { name: Action, type: string, jsonPath: .spec.action }
+        - { name: Count, type: integer, jsonPath: .spec.count }
+        - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
+        - { name: Last seen, type: date, jsonPath: .spec.lastTime, priority: 1 }
+        - { name: Severity, type: string, jsonPath: .spec.severity, priority: 1 }
+        - { name: ID, type: string, jsonPath: .spec.id, priority: 1 }
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The writes of one user that one rule found on the same paths of one object.
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [finding]
+              properties:
+                id: { type: string, description: The id to give to patchguard restore. }
+                rule: { type: string }
+                severity: { type: string, description: The worst of all its writes. }
+                object: { type: string, description: "Kind, namespace and name." }
+                writer: { type: string }
+                action: { type: string, description: What became of the latest write. }
+                count: { type: integer, format: int64, description: How many writes it stands for. }
+                firstTime: { type: string }
+                lastTime: { type: string }
+                finding: { type: string, description: "A patchguard/v1 finding as JSON text, masked as the log is." }
+                exact: { type: string, description: "The lost values as JSON text, where the finding masks some." }
+                valuesFrom:
+                  type: object
+                  description: The write whose lost values are kept.
+                  properties:
+                    time: { type: string }
+                    landed: { type: boolean }
+                tally: { type: string, description: JSON text by which replicas add up the count. }
+---
 # Source: patchguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -105,6 +176,20 @@ rules:
     resourceNames: [patchguard-tls]
     verbs: [get, patch]
 ---
+# Source: patchguard/templates/store.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: patchguard-store
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+rules:
+  - apiGroups: [patchguard.io]
+    resources: [findings]
+    verbs: [get, list, watch, create, update, delete]
+---
 # Source: patchguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -115,6 +200,19 @@ metadata:
     app.kubernetes.io/name: patchguard
     app.kubernetes.io/instance: "patchguard"
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: patchguard }
+subjects:
+  - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
+---
+# Source: patchguard/templates/store.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: patchguard-store
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: patchguard-store }
 subjects:
   - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
 ---
@@ -185,6 +283,11 @@ spec:
             - --metrics-port=8080
             - --policy=/etc/patchguard/policy/policy.yaml
             - --shutdown-delay=10
+            - --store=patchguard-system
+            - --store-max-records=5000
+            - --store-max-bytes=67108864
+            - --store-max-age=1209600
+            - --store-writes-per-second=20
             - --service=patchguard-system/patchguard
             - --cert-secret=patchguard-tls
             - --cert-lifetime=31536000

@@ -31,6 +31,20 @@ const values = section({
     extraRules: z.array(z.strictObject({ apiGroups: groups.min(1), resources: names.min(1) })),
     excludedNamespaces: names,
   }),
+  store: section({
+    enabled: z.boolean(),
+    installCRD: z.boolean(),
+    maxRecords: z.int().min(10).max(100_000),
+    maxBytes: z
+      .int()
+      .min(2 ** 20)
+      .max(2 ** 30),
+    maxAgeSeconds: z
+      .int()
+      .min(1)
+      .max(3650 * 86_400),
+    writesPerSecond: z.int().min(1).max(1000),
+  }),
   certificates: section({
     lifetimeSeconds: z
       .int()

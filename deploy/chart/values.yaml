@@ -36,6 +36,17 @@ webhook:
   # Besides kube-system, kube-node-lease, its own, and those labelled patchguard.io/ignore=true.
   excludedNamespaces: []
 
+# Findings and their exact lost values, kept as objects in this namespace (docs/store.md).
+store:
+  enabled: true
+  # false where another release in the cluster owns the CRD. Uninstalling leaves the CRD and its records.
+  installCRD: true
+  maxRecords: 5000
+  maxBytes: 67108864 # 64 MiB
+  maxAgeSeconds: 1209600 # 14 days
+  # For each replica.
+  writesPerSecond: 20
+
 certificates:
   lifetimeSeconds: 31536000
 certManager:

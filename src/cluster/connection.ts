@@ -22,10 +22,15 @@ export function loadKubeConfig(target: Target | 'pod'): KubeConfig {
     if (target === 'pod') config.loadFromCluster();
     else if (target.kubeconfig) config.loadFromFile(target.kubeconfig);
     else config.loadFromDefault();
-    if (target !== 'pod' && target.context) config.setCurrentContext(target.context);
   } catch (error) {
     // A YAML error goes on to quote the lines around it, which hold credentials.
     throw new InputError(`cannot read the kubeconfig: ${messageOf(error).split('\n')[0]}`);
+  }
+  const context = target === 'pod' ? undefined : target.context;
+  if (context) {
+    if (!config.getContextObject(context))
+      throw new InputError(`the kubeconfig has no context ${context}: \`kubectl config get-contexts\` lists them`);
+    config.setCurrentContext(context);
   }
   if (!config.getCurrentCluster()) throw new InputError('the kubeconfig has no current context with a cluster');
   return config;

@@ -4,12 +4,16 @@ import type { KubeConfig } from '@kubernetes/client-node';
 
 export interface Call {
   readonly timeoutMs: number;
-  /** A JSON Patch. Without one, the call is a GET. */
+  /** A JSON Patch. With neither this nor `send`, the call is a GET. */
   readonly patch?: string;
+  readonly send?: { readonly method: 'POST' | 'PUT' | 'DELETE'; readonly body: string };
+  readonly accept?: string;
 }
 
 /** One call to the API server, for what the library's typed clients cannot read. The timeout covers the body too. */
-export async function request(config: KubeConfig, path: string, { timeoutMs, patch }: Call): Promise<IncomingMessage> {
+export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
+  const { timeoutMs, patch, accept = 'application/json' } = call;
+  const { method, body } = call.send ?? { method: patch ? 'PATCH' : 'GET', body: patch };
   const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
@@ -17,14 +21,17 @@ export async function request(config: KubeConfig, path: string, { timeoutMs, pat
   if (!config.getCurrentCluster()?.proxyUrl) options.agent = undefined;
   const headers = {
     ...options.headers,
-    accept: 'application/json',
+    accept,
     'user-agent': 'patchguard',
-    ...(patch && { 'content-type': 'application/json-patch+json' }),
+    ...(body && {
+      'content-type': patch ? 'application/json-patch+json' : 'application/json',
+      'content-length': Buffer.byteLength(body),
+    }),
   };
   return new Promise((resolve, reject) => {
     const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
-    send(url, { ...options, method: patch ? 'PATCH' : 'GET', headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
+    send(url, { ...options, method, headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
       .on('error', reject)
-      .end(patch);
+      .end(body);
   });
 }

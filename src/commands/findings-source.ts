@@ -10,7 +10,12 @@ export async function* findingsFrom(
   observer: ReadObserver,
 ): AsyncGenerator<StoredFinding> {
   const matches = matcherFor(flags);
-  for (const source of files.map((file) => readFindings(file, observer))) {
+  // The cluster client costs about 70 MiB and a second to load.
+  const sources =
+    files.length > 0
+      ? files.map((file) => readFindings(file, observer))
+      : [(await import('../cluster/store-reader.js')).readStore(flags, observer)];
+  for (const source of sources) {
     for await (const finding of source) if (matches(finding)) yield finding;
   }
 }

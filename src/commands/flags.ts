@@ -25,6 +25,12 @@ export interface ServeFlags extends PolicySource {
   readonly clientCa?: string;
   readonly auditLog?: string;
   readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly store?: string;
+  readonly storeMaxRecords: number;
+  readonly storeMaxBytes: number;
+  readonly storeMaxAge: number;
+  readonly storeWritesPerSecond: number;
   readonly shutdownDelay: number;
 }
 
@@ -60,6 +66,11 @@ function namespacedName(text: string): ServeFlags['service'] {
   const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9-]+)$/.exec(text) ?? [];
   if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
   return { namespace, name };
+}
+
+function namespaceName(text: string): string {
+  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('It must be the name of a namespace.');
 }
 
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: DAY };
@@ -106,7 +117,23 @@ export function serveOptions(): Option[] {
     new Option('--mutating-webhook <name>', 'likewise, for the mutating configuration'),
     new Option('--client-ca <file>', 'answer only clients with a certificate from this CA'),
     new Option('--audit-log <file>', 'append findings to this file too'),
-    new Option('--kubeconfig <file>', 'the cluster for schemas, Events and --cert-secret, outside a Pod'),
+    new Option('--kubeconfig <file>', 'the cluster for schemas, Events, --store and --cert-secret, outside a Pod'),
+    new Option('--context <name>', 'of --kubeconfig; default: its current one'),
+    new Option('--store <namespace>', 'keep findings, with their lost values, in this namespace').argParser(
+      namespaceName,
+    ),
+    new Option('--store-max-records <count>', 'how many records the store may hold')
+      .argParser(numberFrom(10, 100_000))
+      .default(5000),
+    new Option('--store-max-bytes <bytes>', 'how large they may be together')
+      .argParser(numberFrom(2 ** 20, 2 ** 30))
+      .default(64 * 2 ** 20),
+    new Option('--store-max-age <seconds>', 'how long a record outlives its latest write')
+      .argParser(numberFrom(1, 3650 * DAY))
+      .default(14 * DAY),
+    new Option('--store-writes-per-second <count>', 'of this replica, deletions included')
+      .argParser(numberFrom(1, 1000))
+      .default(20),
     new Option('--shutdown-delay <seconds>', 'how long to keep answering after SIGTERM')
       .argParser(numberFrom(0, 600, false))
       .default(0),
@@ -142,7 +169,9 @@ export function sourceOptions(): Option[] {
     new Option('--user <pattern>', 'only writes of this user'),
     new Option('--rule <pattern>', 'only this rule'),
     new Option('--since <age|time>', 'only findings since then, as in 2h').argParser(ageOrInstant),
-    new Option('--store <namespace>', 'with no file, read the findings kept here').default('patchguard-system'),
+    new Option('--store <namespace>', 'with no file, read the findings kept here')
+      .argParser(namespaceName)
+      .default('patchguard-system'),
     ...clusterOptions(),
   ];
 }

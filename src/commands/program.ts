@@ -34,6 +34,10 @@ export function program(): Command {
       process.exitCode = await (await import('./replay.js')).replay(files, flags);
     },
   );
+  command('findings [files...]', 'list the findings in the store, or in logs', [
+    ...sourceOptions(),
+    new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
+  ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
   command('report [files...]', 'rank controllers by their findings', [
     ...sourceOptions(),
     new Option('--output <format>', 'the form of the report')

@@ -10,7 +10,7 @@ import { Policy } from '../policy/policy.js';
 import { WebhookServer } from '../server/webhook-server.js';
 import { createLog, throttled } from '../sinks/log.js';
 import { Metrics } from '../sinks/metrics.js';
-import { openSinks } from '../sinks/open-sinks.js';
+import { type Destinations, openSinks } from '../sinks/open-sinks.js';
 import { Output } from '../sinks/output.js';
 import { Recorder } from '../sinks/recorder.js';
 import { schemaReports } from '../sinks/schema-reports.js';
@@ -41,13 +41,18 @@ async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger
 }
 
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
-async function connect(
-  flags: ServeFlags,
-): Promise<{ eventsApi?: EventsApi; store?: CertificateStore; schemaApi?: SchemaApi }> {
+async function connect(flags: ServeFlags): Promise<{
+  eventsApi?: EventsApi;
+  store?: CertificateStore;
+  schemaApi?: SchemaApi;
+  findingStore?: Destinations['findingStore'];
+}> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
   const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
+  if (flags.context && !kubeconfig) throw new InputError('--context needs --kubeconfig');
   if (!kubeconfig && !inPod) {
+    if (flags.store) throw new InputError('--store needs a cluster: run in a Pod, or pass --kubeconfig');
     if (certSecret) throw new InputError('--cert-secret needs a cluster: run in a Pod, or pass --kubeconfig');
     return {};
   }
@@ -57,7 +62,14 @@ async function connect(
   const { eventsApi } = await import('../cluster/events-api.js');
   const { certificateStore } = await import('../cluster/certificate-store.js');
   const { schemaApi } = await import('../cluster/schema-api.js');
+  const { storeApi } = await import('../cluster/store-api.js');
   const config = loadKubeConfig(kubeconfig ? flags : 'pod');
+  const bounds = {
+    records: flags.storeMaxRecords,
+    bytes: flags.storeMaxBytes,
+    ageSeconds: flags.storeMaxAge,
+    writesPerSecond: flags.storeWritesPerSecond,
+  };
   const configuration = clientConfiguration(config);
   const names = certSecret &&
     service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
@@ -65,6 +77,7 @@ async function connect(
     eventsApi: eventsApi(configuration),
     store: names ? certificateStore(configuration, names) : undefined,
     schemaApi: schemaApi(config, flags),
+    findingStore: flags.store ? { api: storeApi(config, flags.store), bounds } : undefined,
   };
 }
 
@@ -89,12 +102,12 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const log = createLog(stderr);
   const metrics = new Metrics();
   const guard = await guardUnderPolicy(flags, metrics, log);
-  const { eventsApi, store, schemaApi } = await connect(flags);
+  const { eventsApi, store, schemaApi, findingStore } = await connect(flags);
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
   const recorder = new Recorder(
-    openSinks({ auditLog: flags.auditLog, eventsApi }, metrics, complain),
+    openSinks({ auditLog: flags.auditLog, eventsApi, findingStore }, metrics, complain),
     metrics,
     complain,
   );

@@ -10,6 +10,8 @@ const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out']
 export type Refusal = (typeof REFUSALS)[number];
 const EVENT_DROPS = ['queue_full', 'rate_limited', 'refused', 'throttled', 'unreachable'] as const;
 export type EventDrop = (typeof EVENT_DROPS)[number];
+const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'unreachable'] as const;
+export type StoreDrop = (typeof STORE_DROPS)[number];
 
 /** Names and labels here are part of the interface: see docs/observability.md. */
 export class Metrics {
@@ -34,6 +36,14 @@ export class Metrics {
     'stdout',
     'file',
   ]);
+  readonly storeWrites = this.counter('store_writes', 'Records created or updated in the store.');
+  readonly storeDrops = this.counter('store_dropped', 'Findings that did not reach the store.', 'reason', STORE_DROPS);
+  readonly storeRemovals = this.counter('store_removed', 'Records deleted from the store.', 'reason', [
+    'expired',
+    'evicted',
+  ]);
+  readonly storeRecords = this.gauge('store_records', 'Records in the store, from all replicas.');
+  readonly storeBytes = this.gauge('store_bytes', 'Their size, as the bound counts it.');
   readonly reloadFailures = this.counter('reload_failures', 'Failed reloads; the last good one stays.', 'what', [
     'policy',
     'certificate',

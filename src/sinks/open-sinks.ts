@@ -1,5 +1,7 @@
 import { explainApiError } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
+import type { StoreApi } from '../cluster/store-api.js';
+import type { StoreBounds } from '../cluster/store-writer.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
 import { findingsLog, summingUp } from './findings-log.js';
@@ -7,14 +9,20 @@ import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
 import { Output } from './output.js';
 import type { Sink } from './recorder.js';
+import { StoreQueue } from './store-queue.js';
 
 export interface Destinations {
   readonly auditLog?: string;
   readonly eventsApi?: EventsApi;
+  readonly findingStore?: { readonly api: StoreApi; readonly bounds: StoreBounds };
 }
 
 /** A sink for standard output and for each destination. What one drops is counted. */
-export function openSinks({ auditLog, eventsApi }: Destinations, metrics: Metrics, complain: Complain): Sink[] {
+export function openSinks(
+  { auditLog, eventsApi, findingStore }: Destinations,
+  metrics: Metrics,
+  complain: Complain,
+): Sink[] {
   const sinks = [
     summingUp(findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))),
   ];
@@ -36,5 +44,6 @@ export function openSinks({ auditLog, eventsApi }: Destinations, metrics: Metric
       }),
     );
   }
+  if (findingStore) sinks.push(new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain));
   return sinks;
 }

@@ -45,8 +45,8 @@ describe.skipIf(!helm)('the chart', () => {
     expect(installManifest(helm, { webhook: { mutating: false } })).not.toMatch(/mutating/i);
   });
 
-  test('with cert-manager may only send Events', () => {
-    const values = { certManager: { enabled: true } };
+  test('with cert-manager and no store may only send Events', () => {
+    const values = { certManager: { enabled: true }, store: { enabled: false } };
     expect(ofKind(values, 'Role').flatMap(({ rules }) => rules.flatMap(({ resources }) => resources))).toEqual([
       'events',
     ]);

@@ -53,6 +53,14 @@ spec:
             - --metrics-port=8080
             - --policy=/etc/patchguard/policy/policy.yaml
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}
+            {{- $store := include "patchguard.store" . | fromYaml }}
+            {{- if $store.enabled }}
+            - --store={{ .Release.Namespace }}
+            - --store-max-records={{ int64 $store.maxRecords }}
+            - --store-max-bytes={{ int64 $store.maxBytes }}
+            - --store-max-age={{ int64 $store.maxAgeSeconds }}
+            - --store-writes-per-second={{ int64 $store.writesPerSecond }}
+            {{- end }}
             {{- if .Values.dryRun }}
             - --dry-run
             {{- end }}

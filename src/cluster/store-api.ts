@@ -1,0 +1,88 @@
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
+import { ApiError, statusOf } from './api-error.js';
+import { CALL_TIMEOUT_MS } from './connection.js';
+import { type Call, request } from './request.js';
+import { STORE_API_VERSION } from './store-record.js';
+
+export interface Page {
+  readonly items: readonly JsonObject[];
+  readonly resourceVersion: string;
+}
+
+export interface StoreApi {
+  list(part: 'whole' | 'metadata'): AsyncIterable<Page>;
+  /** Changes to metadata, until the API server ends the watch. */
+  watch(resourceVersion: string): AsyncIterable<{ readonly type: string; readonly metadata: JsonObject }>;
+  read(name: string): Promise<JsonObject | undefined>;
+  /** Creates a resource that has no resourceVersion, and replaces one that has. */
+  write(resource: JsonObject): Promise<JsonObject>;
+  /** Answers 409 if the record has changed since. */
+  remove(name: string, resourceVersion: string): Promise<unknown>;
+}
+
+// A whole record may be hundreds of KiB.
+const PAGE_SIZE = { whole: 100, metadata: 500 };
+const LIST_TIMEOUT_MS = 6 * CALL_TIMEOUT_MS;
+const WATCH_SECONDS = 600;
+
+const partial = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+
+export function storeApi(config: KubeConfig, namespace: string): StoreApi {
+  const root = `/apis/${STORE_API_VERSION}/namespaces/${encodeURIComponent(namespace)}/findings`;
+  async function open(path: string, options: Partial<Call>): Promise<IncomingMessage> {
+    const response = await request(config, root + path, { timeoutMs: CALL_TIMEOUT_MS, ...options });
+    const code = response.statusCode ?? 0;
+    if (code >= 300) throw new ApiError(code, await text(response));
+    return response;
+  }
+  function parse(answer: string): JsonObject {
+    try {
+      return JSON.parse(answer) as JsonObject;
+    } catch {
+      throw new Error('the answer is not JSON'); // the parser's message would quote values
+    }
+  }
+  const call = async (path: string, options: Partial<Call> = {}): Promise<JsonObject> =>
+    parse(await text(await open(path, options)));
+  const unlessGone = (error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error));
+
+  return {
+    async *list(part) {
+      const accept = part === 'metadata' ? partial('PartialObjectMetadataList') : undefined;
+      let next = '';
+      do {
+        const query = `?limit=${PAGE_SIZE[part]}&continue=${encodeURIComponent(next)}`;
+        const page = await call(query, { accept, timeoutMs: LIST_TIMEOUT_MS });
+        const resourceVersion = textField(page.metadata, 'resourceVersion');
+        yield { items: listField(page, 'items').filter(isObject), resourceVersion };
+        next = textField(page.metadata, 'continue');
+      } while (next);
+    },
+    async *watch(resourceVersion) {
+      const response = await open(`?watch=true&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`, {
+        accept: partial('PartialObjectMetadata'),
+        timeoutMs: WATCH_SECONDS * 1000 + CALL_TIMEOUT_MS,
+      });
+      let rest = '';
+      for await (const chunk of response.setEncoding('utf8')) {
+        const lines = `${rest}${chunk}`.split('\n');
+        rest = lines.pop() ?? '';
+        for (const event of lines.map(parse))
+          yield { type: textField(event, 'type'), metadata: objectField(event.object, 'metadata') };
+      }
+    },
+    read: (name) => call(`/${name}`).catch(unlessGone),
+    write(resource) {
+      const exists = textField(resource.metadata, 'resourceVersion') !== '';
+      const path = exists ? `/${textField(resource.metadata, 'name')}` : '';
+      return call(path, { send: { method: exists ? 'PUT' : 'POST', body: JSON.stringify(resource) } });
+    },
+    remove(name, resourceVersion) {
+      const body = JSON.stringify({ preconditions: { resourceVersion } });
+      return call(`/${name}`, { send: { method: 'DELETE', body } }).catch(unlessGone);
+    },
+  };
+}

@@ -1,0 +1,167 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { isObject, type Json, type JsonObject, textField } from '../fields/json.js';
+import { parseJson, stringifyExact } from '../fields/json-text.js';
+import { FINDING_SCHEMA, type Finding, type LostValues } from '../findings/finding.js';
+import { addTallies, type Tally, tallyOf, totalsOf } from '../findings/tally.js';
+import { readFinding, type StoredFinding } from '../input/findings-file.js';
+import { SEVERITIES, type Severity } from '../policy/vocabulary.js';
+import { InputError } from '../text/input-error.js';
+import { printable } from '../text/phrases.js';
+
+export const STORE_API_VERSION = 'patchguard.io/v1';
+
+/** The writes of one user that one rule found on the same paths of one object. docs/store.md has the format. */
+export interface StoreRecord {
+  /** The latest finding, with the id, object and lost values of the write that matters most for a restore. */
+  readonly finding: StoredFinding;
+  readonly exact?: LostValues;
+  readonly valuesFrom: { readonly time: string; readonly landed: boolean };
+  readonly firstTime: string;
+  readonly worst: Severity;
+  readonly tally: Tally;
+}
+
+/** What eviction needs to know, which is kept in the metadata so that no replica has to load values. */
+export interface Standing {
+  readonly rank: number;
+  readonly bytes: number;
+  readonly time: number;
+}
+
+const LEAST_FIRST: readonly Severity[] = ['info', 'warning', 'error'];
+export const RANKS = 2 * LEAST_FIRST.length;
+const SEVERITY = 'patchguard.io/severity';
+const LANDED = 'patchguard.io/landed';
+const BYTES = 'patchguard.io/bytes';
+const LAST_TIME = 'patchguard.io/last-time';
+/** The metadata and managedFields of a record, as `npm run bench -- --only store` finds them in etcd, rounded up. */
+const METADATA_BYTES = 1200;
+
+const rankFor = (severity: Severity, landed: boolean): number => 2 * LEAST_FIRST.indexOf(severity) + Number(landed);
+
+/** Errors go last and, within a severity, writes that landed: the others took nothing away. */
+export const rankOf = ({ worst, valuesFrom }: StoreRecord): number => rankFor(worst, valuesFrom.landed);
+
+/** Replicas of every version must agree on this. */
+export function recordName({ user, rule, object, subresource, paths }: StoredFinding): string {
+  const { uid, kind, namespace, name } = object;
+  const identity = [user, rule, uid || [kind, namespace, name], subresource, paths.toSorted()];
+  return `${rule}-${hash('sha256', JSON.stringify(identity)).slice(0, 20)}`;
+}
+
+export function recordOf(finding: Finding, exact?: LostValues): StoreRecord {
+  const { time, action, severity } = finding;
+  const valuesFrom = { time, landed: action === 'logged' };
+  return { finding, exact, valuesFrom, firstTime: time, worst: severity, tally: tallyOf(finding) };
+}
+
+/** Every key is present, so that spreading these over another finding leaves none of that one's values. */
+function lostValuesOf(finding: LostValues): LostValues {
+  const { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld } = finding;
+  return { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld };
+}
+
+/** Where times are equal, `added` counts as the later. */
+export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecord {
+  const later = (timeOf: (record: StoreRecord) => string): StoreRecord =>
+    Date.parse(timeOf(known)) > Date.parse(timeOf(added)) ? known : added;
+  const landed = [known, added].filter(({ valuesFrom }) => valuesFrom.landed);
+  const kept = (landed.length === 1 && landed[0]) || later(({ valuesFrom }) => valuesFrom.time);
+  const { id, object, owners } = kept.finding;
+  return {
+    finding: { ...later(({ finding }) => finding.time).finding, id, object, owners, ...lostValuesOf(kept.finding) },
+    exact: kept.exact,
+    valuesFrom: kept.valuesFrom,
+    firstTime: later(({ firstTime }) => firstTime) === added ? known.firstTime : added.firstTime,
+    worst: LEAST_FIRST.indexOf(known.worst) > LEAST_FIRST.indexOf(added.worst) ? known.worst : added.worst,
+    tally: addTallies(known.tally, added.tally),
+  };
+}
+
+export function toStoredFinding({ finding, exact, firstTime, tally }: StoreRecord): StoredFinding {
+  const otherIds = tally.recent.map(({ id }) => id).filter((id) => id !== finding.id);
+  return { ...finding, ...totalsOf(tally), firstTime, ...(otherIds.length > 0 && { otherIds }), exact };
+}
+
+/** Values are JSON text, since the API server would round large numbers and prune nulls. */
+export function toResource(record: StoreRecord, resourceVersion?: string): JsonObject {
+  const { finding, exact, valuesFrom, firstTime, worst, tally } = record;
+  const { kind, namespace, name } = finding.object;
+  const spec = {
+    id: finding.id,
+    rule: finding.rule,
+    severity: worst,
+    object: printable([kind, namespace, name].filter(Boolean).join('/')),
+    writer: printable(finding.user),
+    action: finding.action,
+    count: totalsOf(tally).writes,
+    firstTime,
+    lastTime: finding.time,
+    finding: stringifyExact({ schema: FINDING_SCHEMA, ...finding }),
+    ...(exact && { exact: stringifyExact(exact) }),
+    valuesFrom,
+    tally: JSON.stringify(tally),
+  };
+  const bytes = Buffer.byteLength(JSON.stringify(spec)) + METADATA_BYTES;
+  const metadata = {
+    name: recordName(finding),
+    ...(resourceVersion && { resourceVersion }),
+    labels: { [SEVERITY]: worst, [LANDED]: String(valuesFrom.landed) },
+    annotations: { [BYTES]: String(bytes), [LAST_TIME]: finding.time },
+  };
+  return { apiVersion: STORE_API_VERSION, kind: 'Finding', metadata, spec };
+}
+
+/** An object that patchguard did not write ranks lowest, and ages from its creation. */
+export function standingOf(metadata: JsonObject): Standing {
+  const { labels, annotations } = metadata;
+  const severity = LEAST_FIRST.find((each) => each === textField(labels, SEVERITY)) ?? 'info';
+  return {
+    rank: rankFor(severity, textField(labels, LANDED) === 'true'),
+    bytes: Math.max(Number(textField(annotations, BYTES)) || 0, METADATA_BYTES),
+    time: Date.parse(textField(annotations, LAST_TIME)) || Date.parse(textField(metadata, 'creationTimestamp')) || 0,
+  };
+}
+
+function parsed(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined; // the parser's message would quote values
+  }
+}
+
+const jsonText = z.string().transform(parsed).pipe(z.custom<JsonObject>(isObject));
+const count = z.int().min(0);
+const seen = z.object({ id: z.string(), at: z.number(), landed: z.boolean(), hooks: z.tuple([count, count, count]) });
+const storedSpec = z.object({
+  finding: jsonText,
+  exact: jsonText.optional(),
+  valuesFrom: z.object({ time: z.string(), landed: z.boolean() }),
+  firstTime: z.string(),
+  severity: z.enum(SEVERITIES),
+  tally: z
+    .string()
+    .transform((text): unknown => parsed(text))
+    .pipe(z.object({ writes: count, landed: count, recent: z.array(seen) })),
+});
+
+function findingIn(line: JsonObject): StoredFinding {
+  const finding = readFinding(line);
+  if (!finding) throw new InputError('a record with a missing or wrong spec.finding');
+  return finding;
+}
+
+/** Throws an InputError for a broken one. */
+export function fromResource(resource: JsonObject): StoreRecord {
+  const { data, error } = storedSpec.safeParse(resource.spec ?? {});
+  if (error) throw new InputError(`a record with a missing or wrong spec.${String(error.issues[0]?.path[0])}`);
+  const { valuesFrom, firstTime, severity, tally } = data;
+  const finding = findingIn(data.finding);
+  // Exact values are checked as those of a finding are.
+  const { id, time, rule, object } = finding;
+  const frame = { schema: FINDING_SCHEMA, id, time, rule, severity, object: { ...object } };
+  const exact = data.exact && lostValuesOf(findingIn({ ...data.exact, ...frame }));
+  return { finding, exact, valuesFrom, firstTime, worst: severity, tally };
+}

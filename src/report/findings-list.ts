@@ -1,0 +1,65 @@
+import { stringifyExact } from '../fields/json-text.js';
+import { FINDING_SCHEMA } from '../findings/finding.js';
+import type { StoredFinding } from '../input/findings-file.js';
+import { clip, listed, printable } from '../text/phrases.js';
+import { paint, SEVERITY_STYLE } from './terminal.js';
+
+interface Row extends Pick<StoredFinding, 'severity' | 'action'> {
+  readonly time: number;
+  readonly cells: readonly string[];
+}
+
+const HEADINGS = ['ID', 'LAST SEEN', 'SEVERITY', 'RULE', 'ACTION', 'COUNT', 'OBJECT', 'WRITER', 'PATHS'];
+/** One long name must not widen every row. */
+const WIDEST_COLUMN = 64;
+
+/** JSON's own quoting leaves C1 controls and direction marks raw. */
+const jsonLine = (finding: StoredFinding): string =>
+  printable(stringifyExact({ schema: FINDING_SCHEMA, ...finding, exact: undefined }));
+
+function cellsOf({ id, time, severity, rule, action, writes = 1, object, user, ...lost }: StoredFinding): string[] {
+  const seen = new Date(time).toISOString().replace(/\.\d+/, '');
+  const target = [object.kind, object.namespace, object.name].filter(Boolean).join('/');
+  const paths = listed(lost.paths, 80, lost.paths.length + (lost.omittedPaths ?? 0));
+  return [id, seen, severity, rule, action, String(writes), target, user, paths].map((cell) =>
+    clip(printable(cell), 400),
+  );
+}
+
+/** Findings one to a line, the oldest first. Of those with one id the first stays, unless a denial follows it. */
+export class FindingsList {
+  private readonly output: 'table' | 'jsonl';
+  private readonly rows = new Map<string, Row>();
+
+  constructor(output: 'table' | 'jsonl') {
+    this.output = output;
+  }
+
+  get size(): number {
+    return this.rows.size;
+  }
+
+  add(finding: StoredFinding): void {
+    const { id, severity, action, time } = finding;
+    const known = this.rows.get(id);
+    if (known && (known.action === 'denied' || action !== 'denied')) return;
+    const cells = this.output === 'jsonl' ? [jsonLine(finding)] : cellsOf(finding);
+    this.rows.set(id, { severity, action, time: Date.parse(time), cells });
+  }
+
+  *lines(): Generator<string> {
+    const rows = [...this.rows.values()].sort((a, b) => a.time - b.time);
+    if (this.output === 'jsonl' || rows.length === 0) return yield* rows.flatMap(({ cells }) => cells);
+    const widths = HEADINGS.map(({ length }, at) =>
+      rows.reduce((widest, { cells }) => Math.max(widest, Math.min(cells[at]?.length ?? 0, WIDEST_COLUMN)), length),
+    );
+    const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at] ?? 0));
+    yield paint(padded(HEADINGS).join('  ').trimEnd(), 'bold');
+    for (const { cells, severity } of rows) {
+      const painted = padded(cells).map((cell, at) =>
+        HEADINGS[at] === 'SEVERITY' ? paint(cell, SEVERITY_STYLE[severity]) : cell,
+      );
+      yield painted.join('  ').trimEnd();
+    }
+  }
+}
