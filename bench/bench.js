@@ -7,12 +7,13 @@ import { cleanUp, ROOT } from '../test/support/processes.js';
 import { client, patch, schemas } from './api-server.js';
 import { cpu } from './cpu.js';
 import { largest } from './largest.js';
+import { manifests } from './manifests.js';
 import { offline } from './offline.js';
 import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
 
-const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, restore };
+const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, manifests, restore };
 
 const { values, positionals } = parseArgs({
   options: {

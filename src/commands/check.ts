@@ -10,6 +10,7 @@ import { counted, listed } from '../text/phrases.js';
 import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../write/from-objects.js';
 import { Write } from '../write/write.js';
 import type { PolicySource, SchemaSource } from './flags.js';
+import { keepHeapSmall } from './small-heap.js';
 
 const labels = (manifests: readonly Manifest[]): string => listed(manifests.map(({ label }) => label));
 
@@ -36,6 +37,7 @@ export async function check(
   newFile: string,
   flags: PolicySource & SchemaSource & VerdictFlags & WriteDetails,
 ): Promise<number> {
+  keepHeapSmall();
   const guard = new Guard(await loadPolicy(flags.policy, flags));
   guard.schemas = await loadSchemas(flags.crds);
   const progress = new Progress([oldFile, newFile]);

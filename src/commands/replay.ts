@@ -35,5 +35,5 @@ export async function replay(
   progress.finish();
   if (calls === 0) progress.note('Note: the input holds no update that can be judged.');
   for (const note of traffic.notes()) progress.note(`Note: ${note}`);
-  return verdicts.finish(counted(calls, 'update'), progress.problems);
+  return verdicts.finish(counted(calls, 'update'), progress.problems + Number(calls === 0 || traffic.lacksObjects));
 }

@@ -1,40 +1,26 @@
-const SORTS = [
-  {
-    sort: 'findings',
-    looks: /patchguard\/v\d/,
-    is: 'a findings log',
-    command: '`patchguard report` and `patchguard restore` take',
-  },
-  {
-    sort: 'traffic',
-    looks: /\baudit\.k8s\.io\/v1/,
-    is: 'an API server audit log',
-    command: '`patchguard replay` takes',
-  },
-  {
-    sort: 'traffic',
-    looks: /\bAdmissionReview\b/,
-    is: 'recorded AdmissionReviews',
-    command: '`patchguard replay` takes',
-  },
-  {
-    sort: 'manifests',
-    looks: /(^|["\s{])apiVersion"?\s*:/,
-    is: 'Kubernetes manifests',
-    command: '`patchguard check` takes',
-  },
-  {
-    sort: 'policy',
-    looks: /^(\{\s*"|\s*")?(mode|rules|protect|allow|overrides|thresholds|redact)"?:/m,
-    is: 'a policy file',
-    command: '`--policy` takes',
-  },
-] as const;
+export type FileSort = 'findings' | 'traffic' | 'manifests';
 
-export type FileSort = (typeof SORTS)[number]['sort'];
+/** The first that fits counts. */
+const LOOKS: readonly (readonly [sort: FileSort | 'other', looks: RegExp, seems: string])[] = [
+  ['other', /\{""\w+"":/, 'CSV: export it as JSON, or as the plain lines'],
+  [
+    'other',
+    /google\.cloud\.audit\.AuditLog/,
+    'a GKE audit log, which Google rewrites in a form of its own: run `patchguard serve` in dry-run mode instead',
+  ],
+  ['findings', /patchguard\\*\/v\d/, 'a findings log, which `patchguard report` and `patchguard restore` take'],
+  ['traffic', /\baudit\.k8s\.io\\*\/v1/, 'an API server audit log, which `patchguard replay` takes'],
+  ['traffic', /\bAdmissionReview\b/, 'recorded AdmissionReviews, which `patchguard replay` takes'],
+  ['manifests', /(^|["\s{])apiVersion"?\s*:/, 'Kubernetes manifests, which `patchguard check` takes'],
+  [
+    'other',
+    /^(\{\s*"|\s*")?(mode|rules|protect|allow|overrides|thresholds|redact)"?:/m,
+    'a policy file, which `--policy` takes',
+  ],
+];
 
 /** For a file that yielded nothing: what its start looks like, if that is something other than `expected`. */
 export function wrongSort(head: string, expected: FileSort): string | undefined {
-  const found = SORTS.find(({ looks }) => looks.test(head));
-  return found && found.sort !== expected ? `it seems to be ${found.is}, which ${found.command}` : undefined;
+  const [sort, , seems] = LOOKS.find(([, looks]) => looks.test(head)) ?? [expected];
+  return sort === expected ? undefined : `it seems to be ${seems}`;
 }

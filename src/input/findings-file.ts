@@ -67,18 +67,18 @@ export function readFinding(record: Json): StoredFinding | undefined {
   return { ...data, wouldDeny: data.wouldDeny ?? data.severity === 'error' };
 }
 
-// What `kubectl logs --prefix --timestamps` and a node's own log files put in front of a line.
-const LOG_PREFIX = /^(\[[\w./-]+\] )?(\d{4}-\d\d-\d\dT[\d:.+Z-]+ )?(std(out|err) F )?/;
-
-function extract(line: string): string {
-  const rest = line.replace(LOG_PREFIX, '');
-  if (/^\s*[{["]/.test(rest)) return rest;
-  const start = rest.indexOf('{"schema":"patchguard/');
-  if (start >= 0) return rest.slice(start);
-  // The tail of a finding whose start was cut off is handed on as broken JSON, to be reported.
-  return rest.includes('","hint":"') ? `{"${rest}` : rest;
+/** A log agent may move a line's time and severity out to the entry around it, as Cloud Logging's does. */
+function readWrapped(record: Json, wrapper?: Json): StoredFinding | undefined {
+  const moved = { time: textField(wrapper, 'timestamp'), severity: textField(wrapper, 'severity').toLowerCase() };
+  return readFinding(wrapper && isObject(record) ? { ...moved, ...record } : record);
 }
 
+const LOG = {
+  isRecord: (value: Json) => textField(value, 'schema').startsWith('patchguard/'),
+  // A line whose start was cut off still has its hint.
+  trace: /patchguard\\*\/v\d|"hint\\*":/,
+};
+
 export function readFindings(file: string, observer: ReadObserver): AsyncGenerator<StoredFinding> {
-  return readRecords(file, { sort: 'findings', extract, read: readFinding }, observer);
+  return readRecords(file, { sort: 'findings', log: LOG, read: readWrapped }, observer);
 }

@@ -3,9 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../text/input-error.js';
 import { chunksOf, decode, NOT_UTF8 } from './text-file.js';
 
-const MAX_RECORD_MIB = 32;
-export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 2 ** 20;
-export const TOO_LONG = `it is over the limit of ${MAX_RECORD_MIB} MiB`;
+export const overLimit = (maxMiB: number): string => `it is over the limit of ${maxMiB} MiB`;
 
 export type Line = { readonly number: number } & ({ readonly text: string } | { readonly problem: string });
 
@@ -27,20 +25,20 @@ async function* unzipped(file: string, onBytes: (count: number) => void): AsyncG
 }
 
 /** The lines of a plain or gzipped file, a chunk's worth at a time. Unlike readline, it bounds a line's length. */
-export async function* linesOf(file: string, onBytes: (count: number) => void): AsyncGenerator<Line[]> {
+export async function* linesOf(file: string, maxMiB: number, onBytes: (count: number) => void): AsyncGenerator<Line[]> {
   let number = 0;
   let pieces: Buffer[] = [];
   let size = 0;
   const add = (piece: Buffer): void => {
     size += piece.length;
-    if (size <= MAX_RECORD_BYTES) pieces.push(piece);
+    if (size <= maxMiB * 2 ** 20) pieces.push(piece);
     else pieces = [];
   };
   const finish = (): Line[] => {
-    const isTooLong = size > MAX_RECORD_BYTES;
+    const isTooLong = size > maxMiB * 2 ** 20;
     const text = isTooLong ? undefined : decode(Buffer.concat(pieces));
     [pieces, size] = [[], 0];
-    if (text === undefined) return [{ number: ++number, problem: isTooLong ? TOO_LONG : NOT_UTF8 }];
+    if (text === undefined) return [{ number: ++number, problem: isTooLong ? overLimit(maxMiB) : NOT_UTF8 }];
     return text
       .replace(/\r$/, '')
       .split('\r')

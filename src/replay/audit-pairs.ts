@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { isObject, type JsonObject, objectField, textField } from '../fields/json.js';
-import { stringifyExact } from '../fields/json-text.js';
-import { parseJsonRecord } from '../input/parse-record.js';
+import { parseJson, stringifyExact } from '../fields/json-text.js';
 import { counted } from '../text/phrases.js';
 import { compareVersions, type Update } from '../write/update.js';
 import { Write } from '../write/write.js';
@@ -56,6 +55,10 @@ export class AuditPairs {
     return undefined;
   }
 
+  get lacksObjects(): boolean {
+    return this.skipped.bodiless > 0 && this.known.size === 0;
+  }
+
   /** What the log could not show, for the person who reads the result. */
   notes(): string[] {
     const { bodiless, first, gaps, partial } = this.skipped;
@@ -105,6 +108,6 @@ export class AuditPairs {
 }
 
 function objectIn({ text }: Known): JsonObject {
-  const parsed = parseJsonRecord(text);
-  return 'value' in parsed && isObject(parsed.value) ? parsed.value : {};
+  const object = parseJson(text);
+  return isObject(object) ? object : {};
 }

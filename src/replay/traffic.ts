@@ -2,6 +2,7 @@ import { field, type Json, textField } from '../fields/json.js';
 import { entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
 import type { Vantage } from '../guard/response.js';
 import { type ReadObserver, readRecords } from '../input/records.js';
+import { displayName } from '../input/text-file.js';
 import { InputError } from '../text/input-error.js';
 import { parseInstant } from '../text/instant.js';
 import { counted } from '../text/phrases.js';
@@ -24,6 +25,8 @@ interface Recorded {
   readonly entry?: AuditEntry;
 }
 
+const OUT_OF_TURN = 50;
+
 function timeIn(record: Json, key: string): number {
   const time = parseInstant(textField(record, key));
   if (Number.isNaN(time)) throw new InputError(`${key} must be a time with its zone, such as 2026-01-01T10:00:00Z`);
@@ -36,8 +39,37 @@ function stampedTime(update: Update | undefined): number | undefined {
   return times.filter(Number.isFinite).sort((a, b) => b - a)[0];
 }
 
+const isAuditEvent = (value: Json): boolean =>
+  field(value, 'auditID') !== undefined ||
+  (textField(value, 'apiVersion') === 'audit.k8s.io/v1' && textField(value, 'kind') !== 'EventList');
+
+const LOG = {
+  isRecord: (value: Json) =>
+    isAuditEvent(value) || field(value, 'review') !== undefined || textField(value, 'kind') === 'AdmissionReview',
+  trace: /audit\.k8s\.io|auditID|AdmissionReview/,
+};
+
+/** Versions are paired in the order of the log. Requests finish a little out of turn, but not most of them. */
+async function* oldestFirst(file: string, observer: ReadObserver): AsyncGenerator<Recorded> {
+  let [previous, lead] = [0, 0];
+  const refuseIfBehind = (by: number): void => {
+    if (lead < -by)
+      throw new InputError(
+        `${displayName(file)}: it is in newest-first order; export it oldest first, or pass it through tac`,
+      );
+  };
+  for await (const recorded of readRecords(file, { sort: 'traffic', log: LOG, read: readRecorded }, observer)) {
+    const at = recorded.vantage === 'sole' ? undefined : recorded.at;
+    if (at && previous) lead += Math.sign(at - previous);
+    previous = at ?? previous;
+    refuseIfBehind(OUT_OF_TURN);
+    yield recorded;
+  }
+  refuseIfBehind(0);
+}
+
 function readRecorded(record: Json): Recorded {
-  if (field(record, 'auditID') || textField(record, 'apiVersion') === 'audit.k8s.io/v1') {
+  if (isAuditEvent(record)) {
     return { at: timeIn(record, 'stageTimestamp'), entry: readAuditEntry(record) };
   }
   const review = field(record, 'review');
@@ -76,7 +108,7 @@ export class Traffic {
   private bare = 0;
 
   async *calls(files: readonly string[], observer: ReadObserver): AsyncGenerator<Call> {
-    const streams = files.map((file) => readRecords(file, { sort: 'traffic', read: readRecorded }, observer));
+    const streams = files.map((file) => oldestFirst(file, observer));
     let latest: number | undefined;
     for await (const { at, entry, update: given, vantage = 'stored' } of byTime(streams)) {
       const update = entry ? this.audit.next(entry) : given;
@@ -85,6 +117,11 @@ export class Traffic {
       latest = Math.max(at ?? latest ?? Date.now(), vantage === 'sole' ? (latest ?? 0) : 0);
       yield { update, vantage, at: latest };
     }
+  }
+
+  /** The log names updates, and holds neither object of any. */
+  get lacksObjects(): boolean {
+    return this.audit.lacksObjects;
   }
 
   notes(): string[] {

@@ -1,15 +1,15 @@
 import type { Json } from '../fields/json.js';
 import { MAX_DEPTH, parseJson } from '../fields/json-text.js';
 import { decode } from '../input/text-file.js';
-import { jsonProblem } from '../text/input-error.js';
 import { type Review, readReview } from '../write/admission-review.js';
 import { RefusedRequest } from './refusal.js';
 
 function parseBody(text: string): Json | undefined {
   try {
     return parseJson(text);
-  } catch (error) {
-    throw new RefusedRequest('invalid', `the body is not JSON: ${jsonProblem(error)}`);
+  } catch {
+    // The parser's own message quotes the body, which may hold secrets.
+    throw new RefusedRequest('invalid', 'the body is not JSON');
   }
 }
 

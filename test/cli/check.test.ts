@@ -130,7 +130,12 @@ test('unquoted timestamps stay strings, and large integers stay exact', async ()
 
 test.each([
   ['a: 1\nb: [hunter2\nc: 3', /manifest:3: not valid YAML/],
-  ['a: &a { b: *a }', /an alias is undefined, circular/],
+  [
+    `a: &a [1, 1]\n${[...'bcdefghijklmnop'].map((name, at, all) => `${name}: &${name} [*${all[at - 1] ?? 'a'}, *${all[at - 1] ?? 'a'}]`).join('\n')}`,
+    /used too often/,
+  ],
+  ['a: *hunter2', /unidentified alias/],
+  ['a: &a { b: *a }', /an alias is circular/],
   [Buffer.from(`\ufeff${oldText}`, 'utf16le'), /manifest:1: it is not UTF-8 text/],
   ['a: 1\nb:\u00a02\nc: 3', /holds no-break spaces/],
   ['', /holds no Kubernetes object/],
@@ -156,7 +161,22 @@ test.each([[['check', oldFile]], [['check', '-', '-']], [['check', oldFile, newF
 
 test('scalars are read as kubectl reads them', async () => {
   const manifest = (spec) => `{ apiVersion: v1, kind: Thing, metadata: { name: a }, spec: { keep: 1, ${spec} } }`;
-  const old = scratchFile('old.yaml', manifest('gone: { a: e123456, b: ., c: 0o17, d: 1e3, e: .5, f: e1 }'));
+  const old = scratchFile(
+    'old.yaml',
+    manifest('gone: { a: e123456, b: ., c: 0o17, d: 1e3, e: .5, f: e1, g: 017, h: 089, i: off, j: 1_000, k: 1:30 }'),
+  );
   const { stdout } = await patchguard(['check', old, scratchFile('new.yaml', manifest('')), '--output', 'jsonl']);
-  expect(JSON.parse(stdout).restore[0].value).toEqual({ a: 'e123456', b: '.', c: 15, d: 1000, e: 0.5, f: 'e1' });
+  expect(JSON.parse(stdout).restore[0].value).toEqual({
+    a: 'e123456',
+    b: '.',
+    c: 15,
+    d: 1000,
+    e: 0.5,
+    f: 'e1',
+    g: 15,
+    h: 89,
+    i: false,
+    j: 1000,
+    k: '1:30',
+  });
 });
