@@ -1,7 +1,9 @@
 import { hostname } from 'node:os';
-import { type Configuration, EventsV1Api, V1MicroTime } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { type Finding, sentence } from '../findings/finding.js';
 import { clip } from '../text/phrases.js';
+import { CALL_TIMEOUT_MS } from './connection.js';
+import { bodyOf, type Call, request } from './request.js';
 
 export interface Occurrence {
   /** The Event's name. */
@@ -23,33 +25,33 @@ const pascalCase = (words: string): string =>
   words.replace(/(?:^|-)(\w)/g, (_all, letter: string) => letter.toUpperCase());
 const namespaceOf = ({ object }: Finding): string => object.namespace || 'default';
 
-export function eventsApi(configuration: Configuration): EventsApi {
-  const api = new EventsV1Api(configuration);
+/** Events take their times in microseconds. */
+const microTime = (time: string): string => time.replace('Z', '000Z');
+
+export function eventsApi(config: KubeConfig): EventsApi {
+  const send = async (finding: Finding, path: string, call: Omit<Call, 'timeoutMs'>): Promise<string> => {
+    const events = `/apis/events.k8s.io/v1/namespaces/${encodeURIComponent(namespaceOf(finding))}/events`;
+    return bodyOf(await request(config, events + path, { ...call, timeoutMs: CALL_TIMEOUT_MS }));
+  };
   return {
     create({ name, finding, count, lastSeen }) {
-      return api.createNamespacedEvent({
-        namespace: namespaceOf(finding),
-        body: {
-          metadata: { name, annotations: { 'patchguard.io/finding': finding.id } },
-          type: 'Warning',
-          reason: pascalCase(finding.rule),
-          action: pascalCase(finding.action),
-          note: clip(sentence(finding), NOTE_BYTES),
-          regarding: finding.object,
-          eventTime: new V1MicroTime(finding.time),
-          series: count > 1 ? { count, lastObservedTime: new V1MicroTime(lastSeen) } : undefined,
-          reportingController: 'patchguard.io/webhook',
-          reportingInstance: clip(hostname(), 128),
-        },
+      const body = JSON.stringify({
+        metadata: { name, annotations: { 'patchguard.io/finding': finding.id } },
+        type: 'Warning',
+        reason: pascalCase(finding.rule),
+        action: pascalCase(finding.action),
+        note: clip(sentence(finding), NOTE_BYTES),
+        regarding: finding.object,
+        eventTime: microTime(finding.time),
+        series: count > 1 ? { count, lastObservedTime: microTime(lastSeen) } : undefined,
+        reportingController: 'patchguard.io/webhook',
+        reportingInstance: clip(hostname(), 128),
       });
+      return send(finding, '', { send: { method: 'POST', body } });
     },
     extend({ name, finding, count, lastSeen }) {
-      const value = { count, lastObservedTime: new V1MicroTime(lastSeen).toISOString() };
-      return api.patchNamespacedEvent({
-        name,
-        namespace: namespaceOf(finding),
-        body: [{ op: 'add', path: '/series', value }],
-      });
+      const value = { count, lastObservedTime: microTime(lastSeen) };
+      return send(finding, `/${name}`, { patch: JSON.stringify([{ op: 'add', path: '/series', value }]) });
     },
   };
 }

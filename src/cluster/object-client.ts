@@ -1,13 +1,12 @@
-import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
 import { parseExact, stringifyExact } from '../fields/json-text.js';
 import type { ObjectReference } from '../findings/finding.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
 import { RestoreRefused } from '../repair/restore-plan.js';
-import { ApiError, statusOf } from './api-error.js';
+import { statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
-import { request } from './request.js';
+import { bodyOf, request } from './request.js';
 
 /** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
 export class ObjectClient {
@@ -67,7 +66,5 @@ export class ObjectFinder {
 async function call(config: KubeConfig, path: string, patch?: string): Promise<JsonObject> {
   // A patch waits for the cluster's webhooks too.
   const response = await request(config, path, { patch, timeoutMs: 6 * CALL_TIMEOUT_MS });
-  const answer = await text(response);
-  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, answer);
-  return parseExact(answer) as JsonObject;
+  return parseExact(await bodyOf(response)) as JsonObject;
 }

@@ -1,6 +1,8 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
+import { ApiError } from './api-error.js';
 
 export interface Call {
   readonly timeoutMs: number;
@@ -10,7 +12,7 @@ export interface Call {
   readonly accept?: string;
 }
 
-/** One call to the API server, for what the library's typed clients cannot read. The timeout covers the body too. */
+/** One call to the API server, for what the library's typed clients cannot read, or make a TLS handshake for. The timeout covers the body too. */
 export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
   const { timeoutMs, patch, accept = 'application/json' } = call;
   const { method, body } = call.send ?? { method: patch ? 'PATCH' : 'GET', body: patch };
@@ -34,4 +36,11 @@ export async function request(config: KubeConfig, path: string, call: Call): Pro
       .on('error', reject)
       .end(body);
   });
+}
+
+/** The body of an answer. Any answer but a success is thrown. */
+export async function bodyOf(response: IncomingMessage): Promise<string> {
+  const [code = 0, body] = [response.statusCode, await text(response)];
+  if (code >= 300) throw new ApiError(code, body);
+  return body;
 }

@@ -1,11 +1,10 @@
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Json, listField, objectField, textField } from '../fields/json.js';
-import { ApiError, statusOf } from './api-error.js';
+import { statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
-import { request } from './request.js';
+import { bodyOf, request } from './request.js';
 import type { SchemaApi } from './schema-store.js';
 import { SlimDocument } from './slim-document.js';
 
@@ -19,12 +18,6 @@ const MAX_DOCUMENT_MIB = 8;
 /** The API server renders a document when it is first asked for. */
 const DOCUMENT_TIMEOUT_MS = 3 * CALL_TIMEOUT_MS;
 const ROOT = '/openapi/v3';
-
-async function bodyOf(response: IncomingMessage): Promise<string> {
-  const body = await text(response);
-  if (response.statusCode !== 200) throw new ApiError(response.statusCode ?? 0, body);
-  return body;
-}
 
 async function documentOf(response: IncomingMessage): Promise<string> {
   if (response.statusCode !== 200) return bodyOf(response);

@@ -45,7 +45,7 @@ export function program(): Command {
       .default('table'),
     new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
     new Option('--policy <file>', 'show what this policy would have made of the findings'),
-    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('never'),
+    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']),
   ]).action(async (files, flags) => {
     process.exitCode = await (await import('./report.js')).report(files, flags);
   });

@@ -16,7 +16,7 @@ import { findingsFrom } from './findings-source.js';
 import type { SourceFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-export interface ReportFlags extends SourceFlags, Pick<VerdictFlags, 'failOn'> {
+export interface ReportFlags extends SourceFlags, Partial<Pick<VerdictFlags, 'failOn'>> {
   readonly output: 'table' | 'json' | 'markdown' | 'html';
   readonly suggestPolicy?: boolean;
   readonly policy?: string;
@@ -89,5 +89,5 @@ export async function report(files: readonly string[], flags: ReportFlags): Prom
   else if (folds) await print(htmlReport(result, folds.pageData(writeBacks), folds.notes()));
   else if (output === 'json') await print(jsonText(result, 2));
   else await print(textReport(result, output === 'markdown' ? markdownMarkup : terminalMarkup));
-  return exitCode(flags.failOn, result, input.unreadable);
+  return flags.failOn ? exitCode(flags.failOn, result, input.unreadable) : input.unreadable > 0 ? 2 : 0;
 }

@@ -74,7 +74,7 @@ async function connect(flags: ServeFlags): Promise<{
   const names = certSecret &&
     service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
   return {
-    eventsApi: eventsApi(configuration),
+    eventsApi: eventsApi(config),
     store: names ? certificateStore(configuration, names) : undefined,
     schemaApi: schemaApi(config, flags),
     findingStore: flags.store ? { api: storeApi(config, flags.store), bounds } : undefined,

@@ -79,7 +79,7 @@ test('reports cut-off and wrong findings by line, and counts the rest', async ()
     c,
   ];
   const { code, stdout, stderr } = await report([lines.join('\n')], '--output=json');
-  expect([code, JSON.parse(stdout)]).toMatchObject([0, { findings: 2, unreadable: 4 }]);
+  expect([code, JSON.parse(stdout)]).toMatchObject([2, { findings: 2, unreadable: 4 }]);
   expect(stderr).toMatch(
     /log:1: not valid JSON.*log:3: not valid JSON.*log:4: .* severity.*log:5: .*reads only patchguard\/v1/s,
   );
