@@ -12,8 +12,9 @@ import { offline } from './offline.js';
 import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
+import { store } from './store.js';
 
-const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, manifests, restore };
+const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, manifests, store, restore };
 
 const { values, positionals } = parseArgs({
   options: {

@@ -34,8 +34,9 @@ export async function startControlPlane(binaries, { auditRules, flags = [], kind
   const keyFile = scratchFile('signing.key', signingKey);
   const [caFile, auditLog] = [join(folder, 'apiserver.crt'), join(folder, 'audit.log')];
   const auditPolicy = JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules });
+  const etcdUrl = await startEtcd(binaries.etcd, folder);
   const server = launch(binaries['kube-apiserver'], [
-    `--etcd-servers=${await startEtcd(binaries.etcd, folder)}`,
+    `--etcd-servers=${etcdUrl}`,
     `--cert-dir=${folder}`,
     '--bind-address=127.0.0.1',
     '--advertise-address=127.0.0.1',
@@ -89,6 +90,7 @@ export async function startControlPlane(binaries, { auditRules, flags = [], kind
     kubeconfig,
     kubeconfigFor,
     auditLog,
+    etcdUrl,
     kubectl: (args, input) =>
       run(binaries.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...args], { input }),
     createNamespace: async (name, labels) =>
