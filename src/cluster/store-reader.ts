@@ -5,7 +5,7 @@ import type { ReadObserver } from '../input/records.js';
 import { InputError } from '../text/input-error.js';
 import { printable } from '../text/phrases.js';
 import { explainApiError, statusOf } from './api-error.js';
-import { hasKubeConfig, loadKubeConfig, type Target } from './connection.js';
+import { hasKubeConfig, loadKubeConfig, type Target } from './kubeconfig.js';
 import { storeApi } from './store-api.js';
 import { fromResource, toStoredFinding } from './store-record.js';
 

@@ -1,5 +1,5 @@
-import { hasKubeConfig, loadKubeConfig } from '../cluster/connection.js';
 import { type Outcome, pathsOf, restoreFleet } from '../cluster/fleet-restore.js';
+import { hasKubeConfig, loadKubeConfig } from '../cluster/kubeconfig.js';
 import { stringifyExact } from '../fields/json-text.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { displayName } from '../input/text-file.js';
@@ -29,7 +29,6 @@ function refuse(why: string): number {
 }
 
 function run(findings: readonly StoredFinding[], flags: RestoreFlags, progress: Progress): Promise<Outcome[]> {
-  if (!hasKubeConfig(flags)) throw new InputError('there is no kubeconfig: pass --kubeconfig');
   const objects = tasksByObject(findings, flags.path ?? []);
   const total = objects.flat().length;
   return restoreFleet(loadKubeConfig(flags), objects, flags.apply === true, (done) => progress.step(done, total));

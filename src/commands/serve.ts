@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { EventsApi } from '../cluster/events-api.js';
+import { isInPod } from '../cluster/pod.js';
 import { type SchemaApi, SchemaStore } from '../cluster/schema-store.js';
 import { Guard } from '../guard/guard.js';
-import { loadPolicy } from '../input/policy-file.js';
+import { readPolicy } from '../input/policy-file.js';
 import { loadAndWatch } from '../input/watch.js';
 import { Policy } from '../policy/policy.js';
 import { WebhookServer } from '../server/webhook-server.js';
@@ -20,17 +20,24 @@ import type { CertificateStore } from '../tls/secret-keeper.js';
 import type { ServeFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 /** With the chart's delay of 10 s and the server's last answers, this fits in a Pod's 30 s of grace. */
 const FLUSH_MS = 5000;
 
 /** A wrong policy stops start-up. Later it is reported, and the last good one stays. */
 async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger): Promise<Guard> {
   const guard = new Guard(new Policy());
+  let isFirst = true;
   const load = async (): Promise<void> => {
-    guard.policy = await loadPolicy(flags.policy, flags);
+    const { policy, gap } = await readPolicy(flags.policy, flags);
+    // A file that was cut short, or whose template rendered nothing, must not switch enforcement off.
+    if (gap && !isFirst) throw new InputError(`${gap}; to stop blocking, write mode: dry-run`);
+    const stopsBlocking = guard.policy.data.mode !== 'dry-run' && policy.data.mode === 'dry-run';
+    [guard.policy, isFirst] = [policy, false];
     metrics.policyValid.set(1);
-    log.info({ mode: guard.policy.data.mode, file: flags.policy }, 'policy loaded');
+    log[gap || stopsBlocking ? 'warn' : 'info'](
+      { mode: policy.data.mode, file: flags.policy, cause: gap },
+      'policy loaded',
+    );
   };
   await loadAndWatch(flags.policy ? [flags.policy] : [], load, (error) => {
     metrics.policyValid.set(0);
@@ -48,7 +55,7 @@ async function connect(flags: ServeFlags): Promise<{
   findingStore?: Destinations['findingStore'];
 }> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
-  const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
+  const inPod = isInPod();
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
   if (flags.context && !kubeconfig) throw new InputError('--context needs --kubeconfig');
   if (!kubeconfig && !inPod) {
@@ -58,12 +65,13 @@ async function connect(flags: ServeFlags): Promise<{
   }
   // The client costs about 70 MiB and a second to load.
   keepHeapSmall();
-  const { clientConfiguration, loadKubeConfig } = await import('../cluster/connection.js');
+  const { clientConfiguration } = await import('../cluster/connection.js');
+  const { loadKubeConfig, podKubeConfig } = await import('../cluster/kubeconfig.js');
   const { eventsApi } = await import('../cluster/events-api.js');
   const { certificateStore } = await import('../cluster/certificate-store.js');
   const { schemaApi } = await import('../cluster/schema-api.js');
   const { storeApi } = await import('../cluster/store-api.js');
-  const config = loadKubeConfig(kubeconfig ? flags : 'pod');
+  const config = kubeconfig ? loadKubeConfig(flags) : podKubeConfig();
   const bounds = {
     records: flags.storeMaxRecords,
     bytes: flags.storeMaxBytes,

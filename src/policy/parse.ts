@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
 import type { z } from 'zod';
-import { field, isObject, type Json, objectField } from '../fields/json.js';
+import { field, isObject, type Json, listField, objectField } from '../fields/json.js';
 import { InputError, messageOf, pastedSpaceHint } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import { type PolicyData, policyJsonSchema, policySchema } from './schema.js';
@@ -95,11 +95,25 @@ function dataOf(document: Document, source: string): unknown {
   }
 }
 
+const documentsIn = (text: string, lineCounter?: LineCounter): Document.Parsed[] =>
+  parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
+
+/** What a valid policy leaves blank that decides whether anything is blocked. */
+export function gapIn(text: string): string | undefined {
+  const data = documentsIn(text)
+    .map((document) => document.toJS() as Json)
+    .find(isObject);
+  if (!data) return 'it is empty';
+  return [data, ...listField(data, 'overrides')].some((section) => isObject(section) && section.mode === null)
+    ? 'a mode has no value'
+    : undefined;
+}
+
 /** Reads the YAML or JSON text of a policy file. */
 export function parsePolicy(text: string, source: string): PolicyData {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
-  const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
+  const documents = documentsIn(text, lineCounter);
   const [error] = documents.flatMap((document) => document.errors);
   if (error)
     throw new InputError(

@@ -12,10 +12,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { issue } from '../../src/tls/issue.js';
 import { clientCertificate } from '../support/client-certificate.js';
-import { startGuard } from '../support/guard-process.js';
+import { startGuard, startServe } from '../support/guard-process.js';
 import { httpsClient } from '../support/https.js';
 import { clobber } from '../support/objects.js';
-import { jsonLines, scratchFolder } from '../support/processes.js';
+import { jsonLines, scratchFile, scratchFolder } from '../support/processes.js';
 
 const callWith = (guard, tls) => httpsClient(guard.port, tls)('POST', '/validate', clobber());
 
@@ -116,10 +116,24 @@ test('a reader that stops reading standard output costs findings, not answers or
   guard.child.stdout.pause();
   for (let turn = 0; turn < 60; turn++) {
     const review = clobber({ uid: `uid-${turn}` });
-    review.request.oldObject.spec.network.vpc = 'x'.repeat(100_000);
+    review.request.oldObject.spec.network.vpc = Array(100).fill('a word '.repeat(140));
     expect((await guard.review('validate', review)).allowed).toBe(false);
   }
   expect(await guard.metric('patchguard_findings_dropped_total', 'stdout')).toBeGreaterThan(0);
   guard.child.kill();
   await expect.poll(() => guard.child.exitCode).toBe(0);
 });
+
+test.each(['', 'null\n', '# mode: enforce\n', 'mode:\n'])(
+  'a policy file that becomes %j leaves enforcement on',
+  async (text) => {
+    const file = scratchFile('policy.yaml', 'mode: enforce\n');
+    const guard = await startServe(['serve', '--policy', file, '--cert-dir', scratchFolder()]);
+    writeFileSync(file, text);
+    await expect.poll(() => guard.metric('patchguard_policy_file_valid')).toBe(0);
+    await expect.poll(() => guard.stderr).toMatch(/"level":"error".*to stop blocking, write mode: dry-run/);
+    writeFileSync(file, 'mode: dry-run\n');
+    await expect.poll(() => guard.stderr).toMatch(/"level":"warn".*"mode":"dry-run"/);
+    expect(guard.stderr.match(/policy loaded/g)).toHaveLength(2);
+  },
+);

@@ -1,0 +1,111 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { loadKubeConfig } from '../../src/cluster/kubeconfig.js';
+import { bodyOf, request } from '../../src/cluster/request.js';
+import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { run, scratchFile, scratchFolder } from '../support/processes.js';
+
+const { kubernetes } = inject('tools');
+const WHO_AM_I = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+const identity = (review) => `${review.status.userInfo.username} ${review.status.userInfo.groups[0]}`;
+
+describe.skipIf(!kubernetes)('a kubeconfig gives the same user as it does to kubectl', () => {
+  let cluster, admin;
+  const tokens = {};
+  beforeAll(async () => {
+    cluster = await startControlPlane(kubernetes, { kinds: [] });
+    admin = JSON.parse(readFileSync(cluster.kubeconfig, 'utf8'));
+    const accounts = '/api/v1/namespaces/lab/serviceaccounts';
+    await cluster.createNamespace('lab');
+    for (const name of ['a', 'b']) {
+      succeeded(await cluster.call('POST', accounts, { metadata: { name } }));
+      tokens[name] = succeeded(await cluster.call('POST', `${accounts}/${name}/token`, {})).body.status.token;
+    }
+  });
+
+  const file = (context, user, userName = context) =>
+    scratchFile(
+      'config',
+      JSON.stringify({
+        ...admin,
+        users: [{ name: userName, user }],
+        contexts: [{ name: context, context: { cluster: 'test', user: userName } }],
+        'current-context': context,
+      }),
+    );
+  const ask = async (config) =>
+    identity(
+      JSON.parse(
+        await bodyOf(
+          await request(config, '/apis/authentication.k8s.io/v1/selfsubjectreviews', {
+            timeoutMs: 20_000,
+            send: { method: 'POST', body: JSON.stringify(WHO_AM_I) },
+          }),
+        ),
+      ),
+    );
+  function load(files, context?) {
+    process.env.KUBECONFIG = files.join(delimiter);
+    return loadKubeConfig({ context });
+  }
+
+  async function expectUser(name, files, context?) {
+    const args = [
+      'auth',
+      'whoami',
+      '-o=json',
+      `--cache-dir=${scratchFolder()}`,
+      ...(context ? [`--context=${context}`] : []),
+    ];
+    const { stdout } = await run(kubernetes.kubectl, args, { env: { KUBECONFIG: files.join(delimiter) } });
+    const ours = await ask(load(files, context));
+    expect([ours, ours]).toEqual([identity(JSON.parse(stdout)), expect.stringContaining(name)]);
+  }
+
+  test("in a list, the first file's current context and names win, and missing or empty files are passed over", async () => {
+    const [a, b] = [file('a', { token: tokens.a }), file('b', { token: tokens.b })];
+    await expectUser('lab:a', ['/no/such/file', scratchFile('empty', ''), '', a, b]);
+    await expectUser('lab:b', [a, b], 'b');
+    await expectUser('lab:a', [file('a', { token: tokens.a }, 'same'), file('b', { token: tokens.b }, 'same')], 'b');
+  });
+
+  test('a tokenFile is found beside the kubeconfig, and outranks a token', async () => {
+    const config = file('a', { tokenFile: 'token', token: tokens.a });
+    writeFileSync(join(dirname(config), 'token'), `${tokens.b}\n`);
+    await expectUser('lab:b', [config]);
+  });
+
+  test('impersonation carries its groups', () =>
+    expectUser('someone testers', [file('a', { ...admin.users[0].user, as: 'someone', 'as-groups': ['testers'] })]));
+
+  test('an exec plugin is found beside the kubeconfig, is told the API version, and runs once', async () => {
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      command: './plugin',
+      interactiveMode: 'Never',
+      env: [{ name: 'TOKEN', value: tokens.b }],
+    };
+    const config = file('a', { exec });
+    const runs = scratchFile('runs', '');
+    const script = `#!${process.execPath}
+      require('fs').appendFileSync(${JSON.stringify(runs)}, 'x');
+      console.log(JSON.stringify({ ...JSON.parse(process.env.KUBERNETES_EXEC_INFO), status: { token: process.env.TOKEN } }));`;
+    writeFileSync(join(dirname(config), 'plugin'), script, { mode: 0o755 });
+    await expectUser('lab:b', [config]);
+    writeFileSync(runs, '');
+    const loaded = load([config]);
+    await Promise.all([ask(loaded), ask(loaded), ask(loaded)]);
+    expect(readFileSync(runs, 'utf8')).toBe('x');
+  });
+
+  test('what is wrong is named, and no credential is quoted', async () => {
+    expect(() => load([file('a', {})], 'other')).toThrow('has no context other');
+    expect(() => load([scratchFile('config', 'users:\n- token: hunter2\n bad')])).toThrow(
+      /^cannot read the kubeconfig (?!.*hunter2)/s,
+    );
+    await expect(
+      ask(load([file('a', { exec: { command: 'no-such-plugin', installHint: 'Install it.' } })])),
+    ).rejects.toThrow('no-such-plugin. Install it.');
+  });
+});
