@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { statusOf } from '../cluster/api-error.js';
+import { explainApiError, statusOf } from '../cluster/api-error.js';
 import type { EventsApi } from '../cluster/events-api.js';
 import type { Finding } from '../findings/finding.js';
 import type { EventDrop } from './metrics.js';
@@ -38,6 +38,11 @@ function dropReason(error: unknown): EventDrop {
   const status = statusOf(error);
   if (status === 429) return 'throttled';
   return status !== undefined && status < 500 ? 'refused' : 'unreachable';
+}
+
+/** A namespace that is being deleted takes no new Events, and would lose them anyway. */
+function isNamespaceGoing(error: unknown): boolean {
+  return /^HTTP (403 .* because it is being terminated|404 namespaces ".*" not found)$/.test(explainApiError(error));
 }
 
 /** Sends findings as Events in the background, one at a time. It drops and counts what it cannot send. */
@@ -113,6 +118,7 @@ export class EventQueue implements Sink {
       this.observer.sent();
       return BETWEEN_SENDS_MS;
     } catch (error) {
+      if (isNamespaceGoing(error)) return BETWEEN_SENDS_MS;
       // 404: the Event has expired. 409: a create that timed out did arrive.
       if (statusOf(error) === 404 || statusOf(error) === 409) series.created = statusOf(error) === 409;
       this.observer.dropped(dropReason(error), count - settled, error);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ApiError } from '../../src/cluster/api-error.js';
 import { EventQueue } from '../../src/sinks/event-queue.js';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
@@ -37,4 +38,17 @@ test('the queue holds 1,000', async () => {
     many(1010, (index) => ({ object: { ...finding.object, uid: `uid-${index}` } })),
   );
   expect([calls.length, dropped]).toEqual([1000, { queue_full: 10 }]);
+});
+
+test.each([
+  [403, 'unable to create new content in namespace lab because it is being terminated', []],
+  [404, 'namespaces "lab" not found', []],
+  [403, 'User "patchguard" cannot create resource "events"', ['refused']],
+])('a refusal counts unless the namespace is going: %i %s', async (code, message, expected) => {
+  const dropped = [];
+  const refuse = () => Promise.reject(new ApiError(code, JSON.stringify({ message })));
+  const queue = new EventQueue({ create: refuse, extend: refuse }, { sent() {}, dropped: (why) => dropped.push(why) });
+  queue.add(finding);
+  await queue.flush();
+  expect(dropped).toEqual(expected);
 });
