@@ -34,9 +34,10 @@ function probeServer(metrics: Metrics, whyUnready: () => string | undefined): Fa
     const reason = whyUnready();
     return reply.code(reason ? 503 : 200).send(`${reason ?? 'ok'}\n`);
   });
-  app.get('/metrics', async (_request, reply) =>
-    reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
-  );
+  app.get('/metrics', async (_request, reply) => {
+    metrics.ready.set(whyUnready() ? 0 : 1);
+    return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
+  });
   return app;
 }
 

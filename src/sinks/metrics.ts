@@ -1,10 +1,8 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Finding } from '../findings/finding.js';
-import { clip, printable } from '../text/phrases.js';
+import { FINDING_LABELS, FindingSeries, isAlarming } from './finding-series.js';
 
-const MAX_FINDING_SERIES = 2000;
 const DURATIONS_A_BATCH = 128;
-const OTHER = 'other';
 
 const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out'] as const;
 export type Refusal = (typeof REFUSALS)[number];
@@ -65,10 +63,18 @@ export class Metrics {
   private readonly findings = new Counter({
     name: 'patchguard_findings_total',
     help: 'Findings, with each refused or conflicting attempt counted.',
-    labelNames: ['rule', 'severity', 'action', 'kind', 'writer'],
+    labelNames: FINDING_LABELS,
     registers: [this.registry],
   });
-  private readonly findingSeries = new Set<string>();
+  // A counter that is born at 1 looks the same after a first loss, a restart and a gap in scraping. A time does not.
+  private readonly lastFinding = new Gauge({
+    name: 'patchguard_last_finding_timestamp_seconds',
+    help: 'When the latest error, denial, repair, loop or fight was found.',
+    labelNames: FINDING_LABELS,
+    registers: [this.registry],
+  });
+  private readonly findingSeries = new FindingSeries();
+  readonly ready = this.gauge('ready', '1 while /readyz says that this replica takes reviews.');
 
   constructor() {
     this.schemasMissing.set(1);
@@ -79,13 +85,10 @@ export class Metrics {
     if (this.durations.push([stage, seconds]) >= DURATIONS_A_BATCH) this.observeDurations();
   }
 
-  /** Once there are too many series, new kinds and writers share one label. */
-  countFinding({ rule, severity, action, object, user }: Finding): void {
-    const label = (text: string): string => clip(printable(text), 200);
-    const labels = { rule, severity, action, kind: label(object.kind), writer: label(user) };
-    const key = Object.values(labels).join('\n');
-    if (this.findingSeries.size < MAX_FINDING_SERIES) this.findingSeries.add(key);
-    this.findings.inc(this.findingSeries.has(key) ? labels : { ...labels, kind: OTHER, writer: OTHER });
+  countFinding(finding: Finding): void {
+    const labels = this.findingSeries.labelsFor(finding);
+    this.findings.inc(labels);
+    if (isAlarming(finding)) this.lastFinding.set(labels, Date.parse(finding.time) / 1000);
   }
 
   private observeDurations(): void {
