@@ -69,6 +69,7 @@ const values = section({
   networkPolicy: section({ enabled: z.boolean(), apiServerPeers: z.array(anyMap), metricsPeers: z.array(anyMap) }),
   serviceMonitor: monitoring,
   alerts: monitoring,
+  dashboard: monitoring,
 });
 
 export function valuesSchema() {

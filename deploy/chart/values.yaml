@@ -86,3 +86,7 @@ serviceMonitor:
 alerts:
   enabled: false
   labels: {}
+# A ConfigMap labelled grafana_dashboard, for Grafana's sidecar.
+dashboard:
+  enabled: false
+  labels: {}

@@ -6,9 +6,9 @@ import { valuesSchema } from '../../scripts/values-schema.js';
 import { parsePolicy } from '../../src/policy/parse.js';
 import { Metrics } from '../../src/sinks/metrics.js';
 import { objectsOf } from '../support/chart-install.js';
-import { ROOT, run, scratchFile } from '../support/processes.js';
+import { ROOT } from '../support/processes.js';
 
-const { helm, promtool } = inject('tools');
+const { helm } = inject('tools');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const ofKind = (values, kind) =>
   objectsOf(installManifest(helm, values)).filter((object) => object.kind.endsWith(kind));
@@ -103,30 +103,4 @@ test('the alerts use metrics that exist', () => {
   const names = new Metrics().registry.getMetricsAsArray().map(({ name }) => name);
   for (const [used] of read('deploy/chart/files/alerts.yaml').matchAll(/patchguard_\w+/g))
     expect(names).toContain(used.replace('_bucket', ''));
-});
-
-test.skipIf(!promtool)('promtool takes the alerts, and a first denial fires one', async () => {
-  const rules = join(ROOT, 'deploy/chart/files/alerts.yaml');
-  expect(await run(promtool, ['check', 'rules', rules])).toMatchObject({ code: 0 });
-  const labels = { rule: 'spec-clobber', kind: 'Machine', writer: 'w' };
-  const fired = {
-    exp_labels: { ...labels, severity: 'warning' },
-    exp_annotations: { summary: 'spec-clobber denies writes of w to Machine.' },
-  };
-  const story = {
-    interval: '1m',
-    input_series: [
-      {
-        series: 'patchguard_findings_total{action="denied",rule="spec-clobber",kind="Machine",writer="w"}',
-        values: '_x20 1x40',
-      },
-    ],
-    alert_rule_test: [
-      ['10m', []],
-      ['25m', [fired]],
-      ['50m', []],
-    ].map(([eval_time, exp_alerts]) => ({ alertname: 'PatchguardDeniesWrites', eval_time, exp_alerts })),
-  };
-  const file = scratchFile('alerts.test.json', JSON.stringify({ rule_files: [rules], tests: [story] }));
-  expect(await run(promtool, ['test', 'rules', file])).toMatchObject({ code: 0 });
 });

@@ -4,6 +4,7 @@ const NEEDS = {
   kubernetes: ['the tests on a real API server (test/cluster)', HOW_TO_GET_KUBERNETES],
   helm: ['the chart and install tests', 'put helm on PATH, or install micromamba, mamba or conda'],
   promtool: ['the alert rule test', 'put promtool, which comes with Prometheus, on PATH'],
+  prometheus: ['the alerts and the dashboard on a real Prometheus', 'put prometheus on PATH'],
   chromium: ['the HTML report tests', 'put chromium on PATH, or name a browser in CHROMIUM'],
 };
 
@@ -12,6 +13,7 @@ export default function setup({ provide }) {
     kubernetes: findKubernetes(),
     helm: findHelm(),
     promtool: onPath('promtool'),
+    prometheus: onPath('prometheus'),
     chromium: findChromium(),
   };
   provide('tools', tools);

@@ -14,6 +14,8 @@ spec:
       {{- include "patchguard.selector" . | nindent 6 }}
   endpoints:
     - port: metrics
+      # Or the Pod's namespace would push the object's aside, into exported_namespace.
+      honorLabels: true
 {{- end }}
 {{- if .Values.alerts.enabled }}
 ---
@@ -26,4 +28,20 @@ metadata:
     {{- end }}
 spec:
   {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+{{- end }}
+{{- /* With --reuse-values from an older chart, this section is absent. */}}
+{{- $dashboard := .Values.dashboard | default dict }}
+{{- if $dashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "patchguard.name" . | trunc 53 | trimSuffix "-" }}-dashboard
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "patchguard.selector" . | nindent 4 }}
+    {{- merge (dict) ($dashboard.labels | default dict) (dict "grafana_dashboard" "1") | toYaml | nindent 4 }}
+data:
+  patchguard.json: |
+    {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}
 {{- end }}
