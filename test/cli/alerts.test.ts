@@ -127,11 +127,12 @@ const STORIES = {
     ['old faults', [flat('patchguard_internal_errors_total', 3), flat('patchguard_refused_requests_total')]],
   ],
   DropsRecords: [
+    ['a stalled reader', [grows('patchguard_findings_dropped_total{output="stdout"}', [20, MINUTES])], [35, MINUTES]],
     [
-      'a full store',
+      'a store that refuses',
       [
-        grows('patchguard_findings_dropped_total{output="store"}', [20, MINUTES]),
-        flat('patchguard_events_dropped_total'),
+        grows('patchguard_store_dropped_total{reason="refused"}', [20, MINUTES]),
+        flat('patchguard_events_dropped_total{reason="refused"}'),
       ],
       [35, MINUTES],
     ],

@@ -113,8 +113,9 @@ groups:
           description: "Run: kubectl logs -n patchguard-system -l app.kubernetes.io/name=patchguard --tail=200"
       - alert: PatchguardDropsRecords
         expr: |
-          sum(increase(patchguard_findings_dropped_total[10m]))
-            + sum(increase(patchguard_events_dropped_total{reason!="rate_limited"}[10m])) > 0
+          sum(increase(patchguard_findings_dropped_total[10m])) > 0
+            or sum(increase(patchguard_store_dropped_total[10m])) > 0
+            or sum(increase(patchguard_events_dropped_total{reason!="rate_limited"}[10m])) > 0
         for: 15m
         labels: { severity: info }
         annotations:
