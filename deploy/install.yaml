@@ -262,7 +262,8 @@ spec:
       terminationGracePeriodSeconds: 30
       securityContext:
         runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
+        seccompProfile:
+          type: RuntimeDefault
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -315,8 +316,10 @@ spec:
               memory: 256Mi
           securityContext:
             allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
             readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: policy, mountPath: /etc/patchguard/policy, readOnly: true }
       volumes:
@@ -331,6 +334,8 @@ metadata:
   labels:
     app.kubernetes.io/name: patchguard
     app.kubernetes.io/instance: "patchguard"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: mutate.patchguard.io
     admissionReviewVersions: [v1]
@@ -358,12 +363,16 @@ webhooks:
         resources: ["*", "*/status", "*/scale"]
     namespaceSelector:
       matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: ["kube-system","kube-node-lease","patchguard-system"]
-        - key: patchguard.io/ignore
-          operator: NotIn
-          values: ["true"]
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values:
+        - kube-system
+        - kube-node-lease
+        - patchguard-system
+      - key: patchguard.io/ignore
+        operator: NotIn
+        values:
+        - "true"
     matchConditions:
       - name: not-leases
         expression: request.resource.group != "coordination.k8s.io"
@@ -376,6 +385,8 @@ metadata:
   labels:
     app.kubernetes.io/name: patchguard
     app.kubernetes.io/instance: "patchguard"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: validate.patchguard.io
     admissionReviewVersions: [v1]
@@ -403,12 +414,16 @@ webhooks:
         resources: ["*", "*/status", "*/scale"]
     namespaceSelector:
       matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: ["kube-system","kube-node-lease","patchguard-system"]
-        - key: patchguard.io/ignore
-          operator: NotIn
-          values: ["true"]
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values:
+        - kube-system
+        - kube-node-lease
+        - patchguard-system
+      - key: patchguard.io/ignore
+        operator: NotIn
+        values:
+        - "true"
     matchConditions:
       - name: not-leases
         expression: request.resource.group != "coordination.k8s.io"

@@ -8,6 +8,18 @@ const anyMap = z.looseObject({});
 const labels = z.record(z.string(), z.string());
 const names = z.array(z.string());
 const groups = z.array(z.string().regex(/^(\*|[a-z0-9.-]*)$/));
+const port = z.int().min(1).max(65_535);
+const named = z.array(z.looseObject({ name: z.string().min(1) }));
+const labelSelector = section({
+  matchLabels: labels,
+  matchExpressions: z.array(
+    z.strictObject({
+      key: z.string().min(1),
+      operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+      values: names.optional(),
+    }),
+  ),
+});
 const monitoring = section({ enabled: z.boolean(), labels });
 
 const values = section({
@@ -30,6 +42,9 @@ const values = section({
     extraGroups: groups,
     extraRules: z.array(z.strictObject({ apiGroups: groups.min(1), resources: names.min(1) })),
     excludedNamespaces: names,
+    namespaceSelector: labelSelector,
+    objectSelector: labelSelector,
+    annotations: labels,
   }),
   store: section({
     enabled: z.boolean(),
@@ -55,12 +70,23 @@ const values = section({
   clientCAConfigMap: z.string(),
   replicas: z.int().min(0),
   host: z.string().min(1),
+  port,
+  metricsPort: port,
+  hostNetwork: z.boolean(),
   shutdownDelaySeconds: z.int().min(0).max(600),
   resources: anyMap,
   priorityClassName: z.string(),
   nodeSelector: labels,
   tolerations: z.array(anyMap),
+  affinity: section({ nodeAffinity: anyMap, podAffinity: anyMap, podAntiAffinity: anyMap }),
   podAnnotations: labels,
+  podLabels: labels,
+  podSecurityContext: anyMap,
+  securityContext: anyMap,
+  extraArgs: names,
+  extraEnv: named,
+  extraVolumes: named,
+  extraVolumeMounts: z.array(z.looseObject({ name: z.string().min(1), mountPath: z.string().min(1) })),
   autoscaling: section({
     enabled: z.boolean(),
     maxReplicas: z.int().min(1),

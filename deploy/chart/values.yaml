@@ -16,7 +16,7 @@ dryRun: false
 webhook:
   # The mutating hook adds repair, and explains the writes that get a 409 or a 422.
   mutating: true
-  # Fail has no effect while the top-level mode is dry-run.
+  # Fail has no effect until the mode or an override leaves dry-run. Then it holds for every guarded write.
   failurePolicy: Ignore
   timeoutSeconds: 2
   # Exact names: the API server takes "*.cluster.x-k8s.io" and matches nothing with it.
@@ -35,6 +35,11 @@ webhook:
   extraRules: []
   # Besides kube-system, kube-node-lease, its own, and those labelled patchguard.io/ignore=true.
   excludedNamespaces: []
+  # Label selectors that narrow what is guarded. The namespaces above stay out whatever these say.
+  namespaceSelector: {}
+  objectSelector: {}
+  # On both configurations, over admissions.enforcer/disabled: "true", which is for AKS.
+  annotations: {}
 
 # Findings and their exact lost values, kept as objects in this namespace (docs/store.md).
 store:
@@ -58,6 +63,11 @@ clientCAConfigMap: ""
 
 replicas: 2
 host: 0.0.0.0 # "::" in an IPv6 cluster
+# Where the API server reaches a Pod. 10250 on private GKE (docs/platforms.md).
+port: 8443
+metricsPort: 8080
+# For a control plane with no route to Pods, as on EKS with an overlay CNI.
+hostNetwork: false
 shutdownDelaySeconds: 10
 resources:
   requests:
@@ -69,7 +79,19 @@ resources:
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
+affinity: {}
 podAnnotations: {}
+# The two labels that select the Pods cannot be replaced.
+podLabels: {}
+# Merged over { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }.
+podSecurityContext: {}
+# Merged over { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }.
+securityContext: {}
+# For `serve` (docs/commands.md). The mode, the policy and the ports are set only by their own values.
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
 
 autoscaling:
   enabled: false
@@ -77,7 +99,7 @@ autoscaling:
   targetCPU: 500m
 networkPolicy:
   enabled: false
-  # NetworkPolicy peers. An empty list admits everyone to that port.
+  # NetworkPolicy peers. An empty list admits everyone to that port, so one of the two is required.
   apiServerPeers: []
   metricsPeers: []
 serviceMonitor:

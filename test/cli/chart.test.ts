@@ -67,7 +67,7 @@ describe.skipIf(!helm)('the chart', () => {
     const on = { enabled: true };
     const values = {
       autoscaling: on,
-      networkPolicy: on,
+      networkPolicy: { ...on, metricsPeers: [{ podSelector: {} }] },
       serviceMonitor: { ...on, labels: { release: 'a' } },
       alerts: on,
       nodeSelector: { pool: 'a' },

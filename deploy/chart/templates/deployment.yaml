@@ -1,4 +1,28 @@
 {{- $name := include "patchguard.name" . }}
+{{- /* Values that 0.1.0 lacked have their defaults here, since `helm upgrade --reuse-values` brings none. */}}
+{{- $port := .Values.port | default 8443 | int }}
+{{- $metricsPort := .Values.metricsPort | default 8080 | int }}
+{{- $podSecurity := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- $security := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
+{{- if eq $port $metricsPort }}
+{{- fail "port and metricsPort must differ" }}
+{{- end }}
+{{- if and .Values.hostNetwork (has 10250 (list $port $metricsPort)) }}
+{{- fail "with hostNetwork, port 10250 is the kubelet's: choose another" }}
+{{- end }}
+{{- /* The other objects are rendered from these values, and would not follow a flag. */}}
+{{- range $flag, $value := dict "mode" "mode" "dry-run" "dryRun" "policy" "policy" "port" "port" "metrics-port" "metricsPort" }}
+{{- range $.Values.extraArgs }}
+{{- if regexMatch (printf "^--%s(=|$)" $flag) . }}
+{{- fail (printf "extraArgs cannot hold --%s: set the value %s" $flag $value) }}
+{{- end }}
+{{- end }}
+{{- range $.Values.extraEnv }}
+{{- if eq .name (print "PATCHGUARD_" (snakecase $value | upper)) }}
+{{- fail (printf "extraEnv cannot hold %s: set the value %s" .name $value) }}
+{{- end }}
+{{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -8,7 +32,8 @@ spec:
   replicas: {{ .Values.replicas }}
   {{- end }}
   strategy:
-    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- /* On the host's ports, a new Pod may find no node until an old one has left. */}}
+    rollingUpdate: { maxUnavailable: {{ if .Values.hostNetwork }}1{{ else }}0{{ end }}, maxSurge: 1 }
   selector:
     matchLabels:
       {{- include "patchguard.selector" . | nindent 6 }}
@@ -16,6 +41,9 @@ spec:
     metadata:
       labels:
         {{- include "patchguard.selector" . | nindent 8 }}
+        {{- with omit (.Values.podLabels | default dict) "app.kubernetes.io/name" "app.kubernetes.io/instance" }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -25,9 +53,12 @@ spec:
       # Service links would set PATCHGUARD_PORT, which is also a flag.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add .Values.shutdownDelaySeconds 20 }}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
-        runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
+        {{- mergeOverwrite $podSecurity (.Values.podSecurityContext | default dict) | toYaml | nindent 8 }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -36,7 +67,7 @@ spec:
           labelSelector:
             matchLabels:
               {{- include "patchguard.selector" . | nindent 14 }}
-      {{- $placement := pick .Values "priorityClassName" "nodeSelector" "tolerations" }}
+      {{- $placement := pick .Values "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
       {{- range $key, $value := set $placement "imagePullSecrets" .Values.image.pullSecrets }}
       {{- if $value }}
       {{ $key }}: {{ toJson $value }}
@@ -49,8 +80,8 @@ spec:
           args:
             - serve
             - {{ print "--host=" .Values.host | quote }}
-            - --port=8443
-            - --metrics-port=8080
+            - --port={{ $port }}
+            - --metrics-port={{ $metricsPort }}
             - --policy=/etc/patchguard/policy/policy.yaml
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}
             {{- $store := include "patchguard.store" . | fromYaml }}
@@ -78,9 +109,16 @@ spec:
             {{- if .Values.clientCAConfigMap }}
             - --client-ca=/etc/patchguard/client-ca/ca.crt
             {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ toJson . }}
+            {{- end }}
+          {{- with .Values.extraEnv }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           ports:
-            - { name: https, containerPort: 8443 }
-            - { name: metrics, containerPort: 8080 }
+            - { name: https, containerPort: {{ $port }} }
+            - { name: metrics, containerPort: {{ $metricsPort }} }
           startupProbe:
             httpGet: { path: /healthz, port: metrics }
             periodSeconds: 2
@@ -95,9 +133,7 @@ spec:
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
+            {{- mergeOverwrite $security (.Values.securityContext | default dict) | toYaml | nindent 12 }}
           volumeMounts:
             - { name: policy, mountPath: /etc/patchguard/policy, readOnly: true }
             {{- if .Values.certManager.enabled }}
@@ -105,6 +141,9 @@ spec:
             {{- end }}
             {{- if .Values.clientCAConfigMap }}
             - { name: client-ca, mountPath: /etc/patchguard/client-ca, readOnly: true }
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
         - name: policy
@@ -116,4 +155,7 @@ spec:
         {{- with .Values.clientCAConfigMap }}
         - name: client-ca
           configMap: { name: {{ quote . }} }
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

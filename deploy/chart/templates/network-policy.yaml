@@ -1,4 +1,10 @@
 {{- if .Values.networkPolicy.enabled }}
+{{- if not (or .Values.networkPolicy.apiServerPeers .Values.networkPolicy.metricsPeers) }}
+{{- fail "networkPolicy.enabled alone admits everyone: list networkPolicy.apiServerPeers or networkPolicy.metricsPeers. To open a port on purpose, list { ipBlock: { cidr: 0.0.0.0/0 } } and { namespaceSelector: {} }" }}
+{{- end }}
+{{- if .Values.hostNetwork }}
+{{- fail "networkPolicy cannot be relied on with hostNetwork: turn it off, and use the nodes' firewall" }}
+{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,7 +1,14 @@
 {{- $webhook := .Values.webhook }}
-{{- $runsDry := or .Values.dryRun (eq (include "patchguard.mode" .) "dry-run") }}
-{{- if and (eq (include "patchguard.mode" .) "repair") (not $webhook.mutating) }}
-{{- fail "repair mode needs webhook.mutating: without it, every write that it would repair is denied" }}
+{{- $runsDry := not (include "patchguard.acts" .) }}
+{{- if not (or $webhook.mutating $runsDry) }}
+{{- with include "patchguard.repairs" . }}
+{{- fail (printf "%s needs webhook.mutating: without it nothing is repaired, and a write that loses a value is denied" .) }}
+{{- end }}
+{{- end }}
+{{- /* AKS would edit the namespaceSelector and own it, and Helm 4 would then refuse to upgrade. */}}
+{{- $annotations := mergeOverwrite (dict "admissions.enforcer/disabled" "true") ($webhook.annotations | default dict) }}
+{{- if .Values.certManager.enabled }}
+{{- $_ := set $annotations "cert-manager.io/inject-ca-from" (print .Release.Namespace "/" (include "patchguard.name" .)) }}
 {{- end }}
 {{- range $hook, $kind := dict "mutate" "Mutating" "validate" "Validating" }}
 {{- if or $webhook.mutating (eq $hook "validate") }}
@@ -12,10 +19,8 @@ metadata:
   name: {{ include "patchguard.webhookName" $ }}
   labels:
     {{- include "patchguard.selector" $ | nindent 4 }}
-  {{- if $.Values.certManager.enabled }}
   annotations:
-    cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ include "patchguard.name" $ }}
-  {{- end }}
+    {{- toYaml $annotations | nindent 4 }}
 webhooks:
   - name: {{ $hook }}.patchguard.io
     admissionReviewVersions: [v1]
@@ -44,13 +49,11 @@ webhooks:
         resources: {{ toJson .resources }}
       {{- end }}
     namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: {{ concat (list "kube-system" "kube-node-lease" $.Release.Namespace) $webhook.excludedNamespaces | uniq | toJson }}
-        - key: patchguard.io/ignore
-          operator: NotIn
-          values: ["true"]
+      {{- include "patchguard.namespaceSelector" (list $ $kind) | nindent 6 }}
+    {{- with $webhook.objectSelector }}
+    objectSelector:
+      {{- toYaml . | nindent 6 }}
+    {{- end }}
     matchConditions:
       - name: not-leases
         expression: request.resource.group != "coordination.k8s.io"
