@@ -72,7 +72,6 @@ export async function schemas({ recording, crds }) {
       'median kB of YAML': Math.round(median(definitions.map((definition) => stringify(definition).length)) / 1000),
       'peak MiB when ready': atReady,
       'peak MiB': peakMiB(guard.child.pid),
-      target: 230,
     },
   ];
 }

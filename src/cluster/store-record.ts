@@ -57,7 +57,7 @@ export function recordOf(finding: Finding, exact?: LostValues): StoreRecord {
 }
 
 /** Every key is present, so that spreading these over another finding leaves none of that one's values. */
-function lostValuesOf(finding: LostValues): LostValues {
+function onlyLostValues(finding: LostValues): LostValues {
   const { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld } = finding;
   return { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld };
 }
@@ -70,7 +70,7 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
   const kept = (landed.length === 1 && landed[0]) || later(({ valuesFrom }) => valuesFrom.time);
   const { id, object, owners } = kept.finding;
   return {
-    finding: { ...later(({ finding }) => finding.time).finding, id, object, owners, ...lostValuesOf(kept.finding) },
+    finding: { ...later(({ finding }) => finding.time).finding, id, object, owners, ...onlyLostValues(kept.finding) },
     exact: kept.exact,
     valuesFrom: kept.valuesFrom,
     firstTime: later(({ firstTime }) => firstTime) === added ? known.firstTime : added.firstTime,
@@ -162,6 +162,6 @@ export function fromResource(resource: JsonObject): StoreRecord {
   // Exact values are checked as those of a finding are.
   const { id, time, rule, object } = finding;
   const frame = { schema: FINDING_SCHEMA, id, time, rule, severity, object: { ...object } };
-  const exact = data.exact && lostValuesOf(findingIn({ ...data.exact, ...frame }));
+  const exact = data.exact && onlyLostValues(findingIn({ ...data.exact, ...frame }));
   return { finding, exact, valuesFrom, firstTime, worst: severity, tally };
 }

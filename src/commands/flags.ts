@@ -153,7 +153,7 @@ export function verdictOptions(): Option[] {
   ];
 }
 
-export function clusterOptions(): Option[] {
+function clusterOptions(): Option[] {
   return [
     new Option('--kubeconfig <file>', 'default: as kubectl finds it'),
     new Option('--context <name>', 'default: the current one'),

@@ -18,8 +18,6 @@ type Filtered = Pick<Finding, 'id' | 'time' | 'user' | 'object'> & {
   readonly otherIds?: readonly string[];
 };
 
-export const FILTER_NAMES = ['id', 'namespace', 'kind', 'name', 'user', 'rule', 'since'] as const;
-
 export function matcherFor(filters: Filters): (finding: Filtered) => boolean {
   const fits = (pattern: string | undefined, ignoreCase = false) =>
     pattern === undefined ? () => true : anyGlob([pattern.trim()], ignoreCase);

@@ -15,7 +15,7 @@ export interface Recall {
   readonly writtenBack?: readonly WrittenBack[];
 }
 
-export const NO_RECALL: Recall = { fights: [] };
+const NO_RECALL: Recall = { fights: [] };
 
 /** One look at a write. */
 export interface Sighting {

@@ -4,7 +4,7 @@ import type { ObjectReference } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
 
-export const WRITTEN_BACK = 'written-back';
+const WRITTEN_BACK = 'written-back';
 
 /** A lost value that came back, which shows that someone wanted it. */
 export interface WriteBack {

@@ -5,7 +5,7 @@ import { parseJson } from '../fields/json-text.js';
 import { guessKeys } from './guess-keys.js';
 
 /** YAML parses at about half a megabyte a second, and a review waits for it. */
-export const MAX_DOCUMENT_LENGTH = 32 * 1024;
+const MAX_DOCUMENT_LENGTH = 32 * 1024;
 
 export const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
 
