@@ -12,7 +12,9 @@ import { StoreBacklog, type Waiting } from './store-backlog.js';
 const TIDY_MS = 60_000;
 const IDLE_MS = 100;
 const AFTER_FAILURE_MS = 1000;
-const MAX_FAILURES = 5;
+const TRIES = 5;
+/** Ten minutes' worth. The quota controller may take five to count a new CRD, and until then each create is refused. */
+const TRIES_AT_NEW_QUOTA = 600;
 
 const WHY: Readonly<Record<StoreDrop, string>> = {
   queue_full: 'findings come faster than --store-writes-per-second lets them be written',
@@ -28,6 +30,8 @@ function dropReason(error: unknown): StoreDrop {
   if (status === 404) return 'missing';
   return explainApiError(error).includes('exceeded quota') ? 'full' : 'refused';
 }
+
+const isQuotaNew = (error: unknown): boolean => explainApiError(error).includes('status unknown for quota');
 
 /** Only the status is told, since an answer about a record may quote its values. */
 const causeOf = (error: unknown): string => (statusOf(error) ? `HTTP ${statusOf(error)}` : explainApiError(error));
@@ -90,9 +94,13 @@ export class StoreQueue implements Sink {
       else this.drop('full', waiting.findings);
     } catch (error) {
       const [reason, failures] = [dropReason(error), waiting.failures + 1];
-      if (reason === 'unreachable' && failures < MAX_FAILURES) this.enqueue({ ...waiting, failures });
+      const awaitsQuota = isQuotaNew(error) && !this.writer.hurried;
+      // A quota that is `full` may only have yet to count the latest evictions.
+      const mayPass = awaitsQuota || reason === 'unreachable' || reason === 'full';
+      if (awaitsQuota) this.complain("findings wait until Kubernetes has counted the store's ResourceQuota", {});
+      if (mayPass && failures < (awaitsQuota ? TRIES_AT_NEW_QUOTA : TRIES)) this.enqueue({ ...waiting, failures });
       else this.drop(reason, waiting.findings, error);
-      if (!this.writer.hurried) await sleep(reason === 'unreachable' ? AFTER_FAILURE_MS : IDLE_MS);
+      if (!this.writer.hurried) await sleep(mayPass ? AFTER_FAILURE_MS : IDLE_MS);
     }
   }
 

@@ -71,6 +71,7 @@ describe('a record', () => {
       writes: 3,
       landed: 1,
       paths: ['spec.network'],
+      masked: [{ path: 'spec.network', value: { sshKey: '(masked)', zone: null } }],
     });
     expect(stringifyExact(finding.exact.restore[0].value)).toBe(
       '{"id":9007199254740993,"sshKey":"example","zone":null}',
@@ -117,12 +118,27 @@ describe('the queue', () => {
   });
 
   test.each([
+    ['has not been counted yet', 'status unknown for quota: patchguard', 6],
+    ['lags behind an eviction', 'exceeded quota: patchguard', 1],
+  ])('waits out a quota that %s', async (_name, message, refusals) => {
+    let tries = 0;
+    const { queue, drops } = queueWith(async (resource) => {
+      if (++tries <= refusals) throw new ApiError(403, JSON.stringify({ message }));
+      return resource;
+    });
+    queue.add(base, {});
+    await expect.poll(() => tries).toBe(refusals + 1);
+    expect(await drops()).toEqual([]);
+  });
+
+  test.each([
+    [403, 'status unknown for quota: patchguard', 'refused'],
     [403, 'exceeded quota: patchguard', 'full'],
     [403, 'forbidden', 'refused'],
     [422, 'Invalid value: "hidden"', 'refused'],
     [404, 'not found', 'missing'],
     [503, 'hidden', 'unreachable'],
-  ])('counts a %i (%s) as %s, and quotes nothing', async (code, message, reason) => {
+  ])('at shutdown counts a %i (%s) as %s, and quotes nothing', async (code, message, reason) => {
     const { queue, complaints, drops } = queueWith(() =>
       Promise.reject(new ApiError(code, JSON.stringify({ message }))),
     );
