@@ -1,10 +1,8 @@
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
-import { ApiError, statusOf } from './api-error.js';
+import { statusOf } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
-import { type Call, request } from './request.js';
+import { bodyOf, type Call, request } from './request.js';
 import { STORE_API_VERSION } from './store-record.js';
 
 export interface Page {
@@ -32,12 +30,8 @@ const partial = (kind: string): string => `application/json;as=${kind};g=meta.k8
 
 export function storeApi(config: KubeConfig, namespace: string): StoreApi {
   const root = `/apis/${STORE_API_VERSION}/namespaces/${encodeURIComponent(namespace)}/findings`;
-  async function open(path: string, options: Partial<Call>): Promise<IncomingMessage> {
-    const response = await request(config, root + path, { timeoutMs: CALL_TIMEOUT_MS, ...options });
-    const code = response.statusCode ?? 0;
-    if (code >= 300) throw new ApiError(code, await text(response));
-    return response;
-  }
+  const open = (path: string, options: Partial<Call>) =>
+    request(config, root + path, { timeoutMs: CALL_TIMEOUT_MS, ...options });
   function parse(answer: string): JsonObject {
     try {
       return JSON.parse(answer) as JsonObject;
@@ -46,7 +40,7 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
     }
   }
   const call = async (path: string, options: Partial<Call> = {}): Promise<JsonObject> =>
-    parse(await text(await open(path, options)));
+    parse(await bodyOf(await open(path, options)));
   const unlessGone = (error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error));
 
   return {
@@ -66,6 +60,7 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
         accept: partial('PartialObjectMetadata'),
         timeoutMs: WATCH_SECONDS * 1000 + CALL_TIMEOUT_MS,
       });
+      if (response.statusCode !== 200) await bodyOf(response); // throws
       let rest = '';
       for await (const chunk of response.setEncoding('utf8')) {
         const lines = `${rest}${chunk}`.split('\n');
