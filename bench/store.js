@@ -1,16 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { installManifest, NAMESPACE } from '../scripts/install-manifest.js';
 import { install } from '../test/support/chart-install.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { clobber } from '../test/support/objects.js';
-import { patchguard, ROOT, until } from '../test/support/processes.js';
+import { launch, patchguard, until } from '../test/support/processes.js';
 import { hooksOf, storeIsServed } from '../test/support/store.js';
-import { findKubernetes, HOW_TO_GET_KUBERNETES } from '../test/support/tools.js';
+import { findHelm, findKubernetes, HOW_TO_GET_KUBERNETES } from '../test/support/tools.js';
 import { peakMiB } from './measure.js';
 
-/** Replicas fill nine tenths of the default bound. */
-const FULL = 4500;
+/** A fifth of the default, which takes minutes to fill on a busy machine. Replicas use nine tenths of it. */
+const BOUND = 1000;
+const FULL = 0.9 * BOUND;
 const STORM_SECONDS = 15;
 const PREFIX = '/registry/patchguard.io/findings/';
 
@@ -19,16 +20,30 @@ async function inEtcd({ etcdUrl }, options = {}) {
   const range = { key: btoa(PREFIX), range_end: btoa(`${PREFIX}~`), ...options };
   const answer = await fetch(`${etcdUrl}/v3/kv/range`, { method: 'POST', body: JSON.stringify(range) });
   const { header, count, kvs = [] } = await answer.json();
-  const bytes = kvs.reduce((sum, { key, value }) => sum + atob(key).length + atob(value).length, 0);
-  return { revision: Number(header.revision), records: Number(count), bytes, at: performance.now() };
+  const stored = kvs.map(({ key, value }) => {
+    const { metadata, spec } = JSON.parse(Buffer.from(value, 'base64'));
+    const bytes = atob(key).length + atob(value).length;
+    const counted = Number(metadata.annotations['patchguard.io/bytes']);
+    return { bytes, counted, beside: bytes - Buffer.byteLength(JSON.stringify(spec)) };
+  });
+  return { revision: Number(header.revision), records: Number(count), stored, at: performance.now() };
 }
 
-/** Fills the default store, and then storms it from two replicas with losses that are all new. */
+/** The quota's status is written to etcd too, but only once its controller has counted it. */
+async function enforceQuota(cluster, binaries) {
+  const program = join(dirname(binaries['kube-apiserver']), 'kube-controller-manager');
+  const flags = ['--controllers=resourcequota', '--leader-elect=false', '--secure-port=0'];
+  const manager = launch(program, [`--kubeconfig=${cluster.kubeconfig}`, ...flags]);
+  const quota = `/api/v1/namespaces/${NAMESPACE}/resourcequotas/patchguard`;
+  await until(async () => (await cluster.call('GET', quota)).body.status.used, manager);
+}
+
+/** Fills the store, and then storms it from two replicas with losses that are all new. */
 export async function store() {
   const binaries = findKubernetes();
   if (!binaries) throw new Error(`This benchmark needs a control plane: ${HOW_TO_GET_KUBERNETES}.`);
   const cluster = await startControlPlane(binaries);
-  const installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
+  const installed = await install(cluster, installManifest(findHelm(), { store: { maxRecords: BOUND } }));
   await storeIsServed(cluster, installed.token);
   // Events would count as writes to etcd; those of a namespace that does not exist are refused.
   let made = 0;
@@ -43,32 +58,41 @@ export async function store() {
 
   const fillers = await pair(['--store-writes-per-second=1000']);
   while (made < FULL) await Promise.all(fillers.map(({ hook }) => hook('validate', loss())));
-  await until(async () => (await inEtcd(cluster, { count_only: true })).records >= FULL, undefined, 600);
+  await until(async () => (await inEtcd(cluster, { count_only: true })).records >= FULL, undefined, 120);
   await Promise.all(fillers.map((replica) => replica.stop('SIGKILL')));
 
-  const replicas = await pair([]);
+  const [replicas] = await Promise.all([pair([]), enforceQuota(cluster, binaries)]);
   await until(
     async () =>
       (await replicas[0].metric('patchguard_store_records')) && replicas[1].metric('patchguard_store_records'),
   );
+  async function ownWrites() {
+    const counts = replicas.flatMap(({ metric }) =>
+      ['writes', 'removed'].map((name) => metric(`patchguard_store_${name}_total`)),
+    );
+    return (await Promise.all(counts)).reduce((sum, count) => sum + count);
+  }
   const [before, madeBefore] = [await inEtcd(cluster, { count_only: true }), made];
   while (performance.now() < before.at + STORM_SECONDS * 1000)
     await Promise.all([sleep(10), ...replicas.map(({ hook }) => hook('validate', loss()))]);
-  const after = await inEtcd(cluster, { count_only: true });
+  const [after, written] = await Promise.all([inEtcd(cluster, { count_only: true }), ownWrites()]);
   const perSecond = (count) => (count / ((after.at - before.at) / 1000)).toFixed(1);
-  const { records, bytes } = await inEtcd(cluster);
-  const counted = await replicas[0].metric('patchguard_store_bytes');
+  const { records, stored } = await inEtcd(cluster);
+  const total = (key) => stored.reduce((sum, each) => sum + each[key], 0);
   const peak = Math.max(...replicas.map(({ child }) => peakMiB(child.pid)));
   await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
   const start = performance.now();
   await patchguard(['findings', '--kubeconfig', cluster.kubeconfig]);
   return [
     {
+      bound: BOUND,
       records,
-      'etcd MiB': (bytes / 2 ** 20).toFixed(1),
-      'bytes a record': Math.round(bytes / records),
-      'as the bound counts': Math.round(counted / records),
+      'etcd MiB': (total('bytes') / 2 ** 20).toFixed(1),
+      'bytes a record': Math.round(total('bytes') / records),
+      'as the bound counts': Math.round(total('counted') / records),
+      'most beside spec': Math.max(...stored.map(({ beside }) => beside)),
       'findings/s': perSecond(made - madeBefore),
+      'store writes/s': perSecond(written),
       'etcd writes/s': perSecond(after.revision - before.revision),
       'peak MiB': peak,
       'findings, s': ((performance.now() - start) / 1000).toFixed(1),

@@ -35,7 +35,7 @@ const SEVERITY = 'patchguard.io/severity';
 const LANDED = 'patchguard.io/landed';
 const BYTES = 'patchguard.io/bytes';
 const LAST_TIME = 'patchguard.io/last-time';
-/** An allowance for the metadata and managedFields of a record. */
+/** Allows for the key, metadata and managedFields of a record. bench/store.js measures them. */
 const METADATA_BYTES = 1200;
 
 const rankFor = (severity: Severity, landed: boolean): number => 2 * LEAST_FIRST.indexOf(severity) + Number(landed);
