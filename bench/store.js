@@ -15,7 +15,7 @@ const FULL = 0.9 * BOUND;
 const STORM_SECONDS = 15;
 const PREFIX = '/registry/patchguard.io/findings/';
 
-/** The records' keys and values as etcd holds them, and its revision, which each write raises by one. */
+/** The records as etcd holds them, in one answer and so only a few MiB, and its revision, which each write raises. */
 async function inEtcd({ etcdUrl }, options = {}) {
   const range = { key: btoa(PREFIX), range_end: btoa(`${PREFIX}~`), ...options };
   const answer = await fetch(`${etcdUrl}/v3/kv/range`, { method: 'POST', body: JSON.stringify(range) });
