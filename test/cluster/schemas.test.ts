@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { loadKubeConfig } from '../../src/cluster/connection.js';
+import { loadKubeConfig } from '../../src/cluster/kubeconfig.js';
 import { schemaApi } from '../../src/cluster/schema-api.js';
 import { SchemaStore } from '../../src/cluster/schema-store.js';
 import { loadSchemas } from '../../src/input/crd-files.js';
@@ -32,7 +32,7 @@ const loaded = (guard) =>
 
 describe.skipIf(!kubernetes)('schemas from a cluster', () => {
   let cluster, unprivileged;
-  const apiFor = (file, names = {}) => schemaApi(loadKubeConfig({ file }), names);
+  const apiFor = (kubeconfig, names = {}) => schemaApi(loadKubeConfig({ kubeconfig }), names);
   const storeOf = (file) => new SchemaStore(apiFor(file), { refreshed() {}, failed() {} });
 
   /** Its selector matches nothing, so it is never called. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { installManifest, NAMESPACE } from '../../scripts/install-manifest.js';
-import { loadKubeConfig } from '../../src/cluster/connection.js';
+import { loadKubeConfig } from '../../src/cluster/kubeconfig.js';
 import { storeApi } from '../../src/cluster/store-api.js';
 import { readStore } from '../../src/cluster/store-reader.js';
 import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/cluster/store-record.js';
@@ -39,7 +39,7 @@ describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_00
       const { code, stderr } = await run(helm, [...args, '-n', NAMESPACE, '--kubeconfig', cluster.kubeconfig], { env });
       expect(code, stderr).toBe(0);
     }
-    await helmRun('install', 'patchguard', join(ROOT, 'test/fixtures/release-0.1.0/chart.tgz'), '--create-namespace');
+    await helmRun('install', 'patchguard', join(ROOT, 'test/fixtures/release-0.1.0/chart'), '--create-namespace');
     const guard = await startGuard({
       mode: 'enforce',
       args: ['--kubeconfig', cluster.kubeconfig, '--context', 'test', '--store', NAMESPACE],
