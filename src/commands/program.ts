@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { InputError } from '../text/input-error.js';
 import { UNNAMED_USER } from '../write/update.js';
-import { policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
+import { clusterOptions, policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 
@@ -58,6 +58,9 @@ export function program(): Command {
     .action(async (file, flags) => {
       process.exitCode = await (await import('./restore.js')).restore(file, flags);
     });
+  command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) => {
+    process.exitCode = await (await import('./doctor.js')).doctor(flags);
+  });
 
   return root.hook('preAction', (_root, chosen) => {
     const { policy, crds = [] } = chosen.opts<{ policy?: string; crds?: string[] }>();

@@ -82,6 +82,8 @@ function inForce(own: PolicyData, flags: PolicyFlags): PolicyData & Behaviour {
 export class Policy {
   /** Complete in itself: saved as a file, it behaves the same. */
   readonly data: PolicyData & Behaviour;
+  /** Whether --dry-run outranks the file. */
+  readonly emergencySwitch: boolean;
   readonly managers: Matchers<PolicyData['managers']>;
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
@@ -93,6 +95,7 @@ export class Policy {
 
   constructor(own: PolicyData = policySchema.parse({}), flags: PolicyFlags = {}) {
     this.data = inForce(own, flags);
+    this.emergencySwitch = flags.dryRun ?? false;
     this.managers = mapLists(this.data.managers, (list) => anyGlob(list));
     this.fields = mapLists(this.data.fields, (list) => anyGlob(list));
     this.aliases = this.data.managers.aliases.map((glob) => anyGlob([glob]));

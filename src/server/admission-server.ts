@@ -6,10 +6,12 @@ import { NOTHING_TO_SAY } from '../guard/decision.js';
 import type { Guard } from '../guard/guard.js';
 import type { Metrics } from '../sinks/metrics.js';
 import type { Recorder } from '../sinks/recorder.js';
+import { probeNonce, probeWarning } from '../write/probe.js';
 import { answer } from './answer.js';
 import { readBody } from './body.js';
 import { Intake, isOverdue, KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 import { asRefusal, RefusedRequest } from './refusal.js';
+import { replicaState } from './replica-state.js';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -91,6 +93,11 @@ export class AdmissionServer {
     try {
       if (isOverdue(performance.now() - request.arrivedAt, request.url)) throw overloaded();
       const { uid, update } = readBody(body);
+      const nonce = update && probeNonce(update);
+      if (nonce) {
+        this.answerProbe(uid, nonce, stage, reply).catch((error: unknown) => this.refuse(error, reply));
+        return;
+      }
       const decision = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
       const dryRun = update?.dryRun ?? false;
       if (this.draining) reply.header('connection', 'close');
@@ -101,6 +108,12 @@ export class AdmissionServer {
     } catch (error) {
       this.refuse(error, reply);
     }
+  }
+
+  /** A probe from `doctor` is not judged, so it leaves no finding and no history. */
+  private async answerProbe(uid: string, nonce: string, stage: string, reply: FastifyReply): Promise<void> {
+    const warning = probeWarning(nonce, stage, await replicaState(this.parts.guard.policy, this.parts.metrics));
+    reply.type('application/json; charset=utf-8').send(answer(uid, { ...NOTHING_TO_SAY, warnings: [warning] }, true));
   }
 
   private refuse(error: unknown, reply: FastifyReply): void {

@@ -10,6 +10,7 @@ import { ROOT } from '../support/processes.js';
 
 const LAYERS = [
   'commands',
+  'doctor',
   'server',
   'sinks',
   'report',

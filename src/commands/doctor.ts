@@ -1,0 +1,9 @@
+import { ClusterView } from '../cluster/cluster-view.js';
+import { loadKubeConfig } from '../cluster/connection.js';
+import { examine } from '../doctor/examine.js';
+import { printChecks } from '../doctor/printout.js';
+import type { ClusterFlags } from './flags.js';
+
+export function doctor(flags: ClusterFlags): Promise<number> {
+  return printChecks(examine(new ClusterView(loadKubeConfig(flags)), Date.now()));
+}

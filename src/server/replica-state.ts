@@ -1,0 +1,21 @@
+import type { Counter, Gauge } from 'prom-client';
+import type { Policy } from '../policy/policy.js';
+import type { Metrics } from '../sinks/metrics.js';
+import type { ReplicaState } from '../write/probe.js';
+
+async function total(metric: Counter | Gauge): Promise<number> {
+  return (await metric.get()).values.reduce((sum, { value }) => sum + value, 0);
+}
+
+/** What this replica has in force. It is read from its metrics, so `doctor` and the alerts agree. */
+export async function replicaState({ data, emergencySwitch }: Policy, metrics: Metrics): Promise<ReplicaState> {
+  return {
+    mode: data.mode,
+    otherModes: data.overrides.filter(({ mode }) => mode && mode !== data.mode).length,
+    emergencySwitch,
+    policyValid: (await total(metrics.policyValid)) === 1,
+    schemaKinds: await total(metrics.schemaKinds),
+    schemasMissing: await total(metrics.schemasMissing),
+    storeDrops: await total(metrics.storeDrops),
+  };
+}
