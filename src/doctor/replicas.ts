@@ -58,7 +58,7 @@ export function schemas(install: Install, states: readonly ReplicaState[]): Outc
   const missing = Math.max(...states.map((each) => each.schemasMissing));
   if (kinds > 0 && missing === 0) return ok(`${counted(kinds, 'kind')} loaded`);
   return failed(
-    `none${missing > 0 ? ` for ${counted(missing, 'guarded API version')}` : ' loaded'}, so fewer losses are seen`,
+    `none${kinds > 0 ? ` for ${counted(missing, 'guarded API version')}` : ' loaded'}, so fewer losses are seen`,
     'A replica must reach the API server and read /openapi/v3, which the ClusterRoleBinding system:discovery allows.',
     readTheLog(install),
   );

@@ -1,0 +1,307 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { objectIn } from '../support/actors.js';
+import { startBalancer } from '../support/balancer.js';
+import { install } from '../support/chart-install.js';
+import { clientCertificate } from '../support/client-certificate.js';
+import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { applyDefinition, DEFINITIONS, definitionOf, struct } from '../support/definitions.js';
+import { awaitHooks } from '../support/guarded-namespace.js';
+import { Machine, Widget } from '../support/kinds.js';
+import { freePort, jsonLines, patchguard, ROOT, scratchFile, until } from '../support/processes.js';
+
+const { kubernetes } = inject('tools');
+
+const HOME = 'namespaces/patchguard-system';
+const DEPLOYMENT = `/apis/apps/v1/${HOME}/deployments/patchguard`;
+const RBAC = '/apis/rbac.authorization.k8s.io/v1';
+const DOCTOR = 'system:serviceaccount:default:doctor';
+const configuration = (kind) => `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations/zz-patchguard`;
+
+// One install goes from new to healthy to gone, so the tests depend on their order.
+describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
+  let cluster, installed, replica, kubeconfig, machine;
+  const policyFile = scratchFile('policy.yaml', 'mode: enforce');
+  const call = async (...args) => succeeded(await cluster.call(...args)).body;
+  const patch = (path, body, type = 'merge') =>
+    call('PATCH', path, body, { 'content-type': `application/${type}-patch+json` });
+  const set = (path, pointer, value) => patch(path, [{ op: 'add', path: pointer, value }], 'json');
+  const setReady = (readyReplicas) => patch(`${DEPLOYMENT}/status`, { status: { replicas: 2, readyReplicas } });
+
+  /** Returns a function that puts it back. */
+  async function remove(path) {
+    const object = await call('GET', path);
+    await call('DELETE', path);
+    const metadata = { name: object.metadata.name, labels: object.metadata.labels };
+    return () => call('POST', path.replace(/\/[^/]+$/, ''), { ...object, metadata });
+  }
+
+  async function account(name, rules) {
+    const metadata = { name };
+    await call('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata });
+    await call('POST', `${RBAC}/clusterroles`, { metadata, rules });
+    await call('POST', `${RBAC}/clusterrolebindings`, {
+      metadata,
+      roleRef: { kind: 'ClusterRole', name },
+      subjects: [{ kind: 'ServiceAccount', name, namespace: 'default' }],
+    });
+    const { status } = await call('POST', `/api/v1/namespaces/default/serviceaccounts/${name}/token`, {});
+    return cluster.kubeconfigFor(status.token);
+  }
+
+  async function stopReplica() {
+    await replica?.stop('SIGKILL');
+    installed.balancer.ports = [];
+  }
+
+  async function restart(...args) {
+    await stopReplica();
+    replica = await installed.startReplica({ args: [`--policy=${policyFile}`, ...args] });
+  }
+
+  /** Changes reach the API server through watches, so it runs doctor until the output has all these lines. */
+  async function says(code, lines, as = kubeconfig) {
+    let result;
+    const look = async () => {
+      result = await patchguard(['doctor', '--kubeconfig', as]);
+      const printed = result.stdout.split('\n').map((line) => line.trim().replace(/ +/g, ' '));
+      const absent = lines.filter((line) => !printed.some((each) => each.startsWith(line)));
+      return absent.length === 0 && result.code === code ? 'as expected' : { absent, ...result };
+    };
+    await expect.poll(look, { timeout: 45_000 }).toBe('as expected');
+    return result.stdout;
+  }
+
+  beforeAll(async () => {
+    cluster = await startControlPlane(kubernetes, { auditRules: [{ level: 'Metadata', users: [DOCTOR] }] });
+    kubeconfig = await account('doctor', [
+      { apiGroups: ['*'], resources: ['*'], verbs: ['*'] },
+      { nonResourceURLs: ['*'], verbs: ['get'] },
+    ]);
+  });
+
+  test('exits 2 where it cannot reach the cluster or is turned away', async () => {
+    for (const file of [
+      cluster.kubeconfigFor('a', `https://127.0.0.1:${await freePort()}`),
+      cluster.kubeconfigFor('a'),
+    ])
+      expect(await patchguard(['doctor', '--kubeconfig', file])).toEqual({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringMatching(/^patchguard: cannot reach the cluster: .+\n$/),
+      });
+  });
+
+  test('fails with nothing installed', () => says(1, ['failed install: no webhook configuration has a hook named']));
+
+  test('fails where no replica ever ran', async () => {
+    installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
+    await says(1, [
+      'failed replicas: 0 of 2 ready',
+      'failed mutating caBundle: it holds no certificate',
+      'failed validating caBundle: it holds no certificate',
+    ]);
+  });
+
+  test('takes an object that no hook is sent for neither a pass nor a cut path', async () => {
+    await restart();
+    await setReady(2);
+    await cluster.createNamespace('aside', { 'patchguard.io/ignore': 'true' });
+    await objectIn(cluster, 'aside', Machine).person().create({});
+    await says(2, [
+      "ok validating caBundle: it signs the certificate in the replicas' Secret",
+      'unknown mutating hook: not checked: found no guarded object to probe with',
+      'unknown validating hook: not checked: found no guarded object to probe with',
+      'unknown mode: not checked: no replica answered the probe',
+    ]);
+  });
+
+  test('passes a healthy install, and leaves no trace', async () => {
+    machine = objectIn(cluster, 'default', Machine, 'web');
+    await awaitHooks(machine, replica);
+    const [before, findings] = [await machine.read(), replica.findings()];
+    expect((await says(0, [])).replace(/\d+ (of \d+ unguarded )?kinds/g, 'N kinds')).toBe(
+      `ok       install: patchguard-system/patchguard
+ok       replicas: 2 of 2 ready
+ok       mutating configuration: zz-patchguard, with failurePolicy Ignore
+ok       mutating caBundle: the API server trusts the hook
+ok       mutating hook: it answered a dry-run write of machines default/web
+ok       validating configuration: zz-patchguard, with failurePolicy Ignore
+ok       validating caBundle: the API server trusts the hook
+ok       validating hook: it answered a dry-run write of machines default/web
+ok       mode: enforce
+ok       policy: it loaded
+ok       schemas: N kinds loaded
+ok       store: the replicas may keep findings in patchguard-system
+ok       provider groups: no Cluster API provider's group is left unguarded
+ok       several writers: none, in up to 20 objects each of N kinds
+
+14 ok, 0 notes, 0 failed, 0 unknown
+`,
+    );
+    expect([await machine.read(), replica.findings()]).toEqual([before, findings]);
+    expect((await call('GET', '/apis/patchguard.io/v1/findings')).items).toEqual([]);
+    await machine.person().merge({ metadata: { annotations: { from: 'now on' } } });
+  });
+
+  test.each([
+    ['mutating', 'validating', 'Ignore', 'no answer to a dry-run write of machines default/web'],
+    ['validating', 'mutating', 'Ignore', 'no answer to a dry-run write of machines default/web'],
+    ['validating', 'mutating', 'Fail', 'guarded writes are refused: HTTP 500'],
+  ])('finds the path to the %s hook cut, and not that to the %s one, under %s', async (cut, whole, policy, text) => {
+    const route = async (port, failurePolicy) => {
+      await set(configuration(cut), '/webhooks/0/clientConfig/service/port', port);
+      await set(configuration(cut), '/webhooks/0/failurePolicy', failurePolicy);
+    };
+    await route((await startBalancer()).port, policy);
+    await says(1, [
+      `failed ${cut} hook: ${text}`,
+      `ok ${cut} caBundle`,
+      `ok ${whole} hook`,
+      '- A firewall between the control plane and the Pods. Private GKE admits only ports 443 and 10250',
+      '- A replica of an older version',
+    ]);
+    await route(installed.balancer.port, 'Ignore');
+  });
+
+  test("follows a hook's objectSelector", async () => {
+    await objectIn(cluster, 'default', Machine, 'worker')
+      .person()
+      .create({ metadata: { labels: { guard: 'yes' } } });
+    await set(configuration('validating'), '/webhooks/0/objectSelector', {
+      matchLabels: { guard: 'yes' },
+      matchExpressions: [{ key: 'skip', operator: 'DoesNotExist' }],
+    });
+    await says(0, ['ok validating hook: it answered a dry-run write of machines default/worker']);
+    await set(configuration('validating'), '/webhooks/0/objectSelector', {});
+  });
+
+  test('tells a missing configuration from a mutating one that is off by choice', async () => {
+    let putBack = await remove(configuration('validating'));
+    await says(1, ['failed validating configuration: it is missing', 'ok mutating hook']);
+    await putBack();
+    putBack = await remove(configuration('mutating'));
+    await says(1, ['failed mutating configuration: zz-patchguard is missing, though the Deployment names it']);
+    const { args } = (await call('GET', DEPLOYMENT)).spec.template.spec.containers[0];
+    const alone = args.filter((arg) => !arg.startsWith('--mutating-webhook'));
+    await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', alone);
+    await says(0, ['note mutating configuration: there is none, which gives up repair']);
+    writeFileSync(policyFile, 'mode: repair');
+    await until(() => replica.stderr.includes('"mode":"repair"'), replica);
+    await says(1, ['failed mode: repair with no mutating hook']);
+    await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', args);
+    await putBack();
+  });
+
+  test('finds a broken policy, and names the mode that stays in force', async () => {
+    writeFileSync(policyFile, 'mode: enforec');
+    await says(1, ['failed policy: it is broken', 'ok mode: repair']);
+    writeFileSync(policyFile, 'mode: enforce');
+  });
+
+  test.each([
+    ['env', { name: 'PATCHGUARD_DRY_RUN', value: 'true' }, 1, 'failed mode: the emergency switch is on'],
+    ['args', '--dry-run', 1, 'failed mode: the emergency switch is on'],
+    ['args', '--dry-run=false', 0, 'ok mode: enforce'],
+  ])("reads the emergency switch in the Deployment's %s: %j", async (list, item, code, line) => {
+    const pointer = `/spec/template/spec/containers/0/${list}`;
+    const before = (await call('GET', DEPLOYMENT)).spec.template.spec.containers[0][list] ?? [];
+    await set(DEPLOYMENT, pointer, [...before, item]);
+    await says(code, [line]);
+    await set(DEPLOYMENT, pointer, before);
+  });
+
+  test('notes a replica that is down, and groups with several writers', async () => {
+    await setReady(1);
+    const widget = objectIn(cluster, 'default', Widget);
+    await widget.person().create({ spec: { size: 1 } });
+    await widget.controller('operator').merge({ status: { ready: true } }, '/status');
+    // The tests above were a second writer of the Deployment.
+    await says(0, ['note replicas: 1 of 2 ready', 'note several writers: not guarded: apps,']);
+    await setReady(2);
+    await widget.controller('operator').merge({ spec: { zone: 'a' } });
+    await says(0, ['note several writers: not guarded: apps and example.com,']);
+  });
+
+  test("fails on a provider's group, known by its name or its contract label, until it is guarded", async () => {
+    const groups = ['controlplane.example.org', 'infrastructure.metal.cluster.x-k8s.io'];
+    for (const group of [...groups, 'clusterctl.cluster.x-k8s.io'])
+      await applyDefinition(cluster, definitionOf(group, 'Plane', { v1: struct({}) }));
+    await patch(`${DEFINITIONS}/planes.${groups[0]}`, { metadata: { labels: { 'cluster.x-k8s.io/v1beta1': 'v1' } } });
+    await says(1, [`failed provider groups: not guarded: ${groups.join(' and ')}`]);
+    for (const group of groups) await set(configuration('validating'), '/webhooks/0/rules/0/apiGroups/-', group);
+    await says(0, ['ok provider groups']);
+  });
+
+  test('takes no check that RBAC prevents for a pass', async () => {
+    await says(2, ['unknown install: not checked: HTTP 403'], await account('nobody', []));
+    const groups = ['admissionregistration.k8s.io', 'cluster.x-k8s.io', ''];
+    const reader = await account('reader', [{ apiGroups: groups, resources: ['*'], verbs: ['list'] }]);
+    const prevented = ['replicas', 'mutating caBundle', 'mutating hook', 'validating hook', 'store', 'provider groups'];
+    const lines = prevented.map((name) => `unknown ${name}: not checked: HTTP 403`);
+    await says(2, [...lines, 'unknown several writers', 'Run doctor as a user whom RBAC allows this.'], reader);
+  });
+
+  test('finds a store that is forbidden, full or gone', async () => {
+    const putBack = await remove(`${RBAC}/${HOME}/rolebindings/patchguard-store`);
+    await says(1, ['failed store: the service account patchguard lacks get, list, watch, create, update and delete']);
+    await putBack();
+    const count = (quantity) => ({ 'count/findings.patchguard.io': quantity });
+    const use = (used) =>
+      patch(`/api/v1/${HOME}/resourcequotas/patchguard/status`, { status: { hard: count('5k'), used: count(used) } });
+    await use('5k');
+    await says(1, ['failed store: a ResourceQuota in patchguard-system admits no more findings']);
+    await use('4999');
+    await says(0, ['ok store']);
+    await call('DELETE', `${DEFINITIONS}/findings.patchguard.io`);
+    await says(1, ['failed store: the CRD findings.patchguard.io is missing']);
+  });
+
+  test('learns from the replica of missing schemas, and of a switch that the Deployment does not show', async () => {
+    const putBack = await remove(`${RBAC}/clusterrolebindings/system:discovery`);
+    await restart('--dry-run');
+    await says(1, ['failed schemas: none loaded', 'failed mode: the emergency switch is on']);
+    await putBack();
+  });
+
+  test('finds a caBundle from another CA, a Deployment scaled to zero, and a hook with no rules', async () => {
+    await stopReplica(); // it would put the caBundle right
+    const { caFile } = await clientCertificate();
+    await set(configuration('mutating'), '/webhooks/0/clientConfig/caBundle', readFileSync(caFile, 'base64'));
+    await patch(DEPLOYMENT, { spec: { replicas: 0 } });
+    await set(configuration('validating'), '/webhooks/0/rules', []);
+    await says(1, [
+      "failed mutating caBundle: it does not sign the certificate in the replicas' Secret",
+      'ok validating caBundle',
+      'failed replicas: it is scaled to zero',
+      'failed validating configuration: zz-patchguard has no rules',
+    ]);
+  });
+
+  test("finds another release, and prints the cluster's text safely", async () => {
+    const { webhooks } = await call('GET', configuration('validating'));
+    Object.assign(webhooks[0].clientConfig.service, { namespace: 'platform', name: 'guard-patchguard' });
+    await call('POST', configuration('validating').replace(/\/[^/]+$/, ''), {
+      metadata: { name: 'zz-guard' },
+      webhooks,
+    });
+    await remove(configuration('mutating'));
+    await set(DEPLOYMENT, '/spec/template/spec/containers/0/args/-', '--mutating-webhook=\u001b[2J');
+    await says(1, [
+      'ok install: patchguard-system/patchguard',
+      'failed mutating configuration: \\u001b[2J is missing',
+      'ok install: platform/guard-patchguard',
+      'failed replicas: the Service guard-patchguard is missing',
+    ]);
+  });
+
+  test('in all those runs, it only read, asked about access, and patched as a dry run', () => {
+    const writes = jsonLines(readFileSync(cluster.auditLog, 'utf8'))
+      .filter(({ verb }) => verb !== 'get' && verb !== 'list')
+      .map(({ verb, requestURI }) => `${verb} ${requestURI.replace(/.*(\?|\/)/, '')}`);
+    expect(new Set(writes)).toEqual(
+      new Set(['create subjectaccessreviews', 'patch dryRun=All&fieldManager=patchguard-doctor']),
+    );
+  });
+});
