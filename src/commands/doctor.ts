@@ -1,5 +1,5 @@
 import { ClusterView } from '../cluster/cluster-view.js';
-import { loadKubeConfig } from '../cluster/connection.js';
+import { loadKubeConfig } from '../cluster/kubeconfig.js';
 import { examine } from '../doctor/examine.js';
 import { printChecks } from '../doctor/printout.js';
 import type { ClusterFlags } from './flags.js';

@@ -153,7 +153,7 @@ export function verdictOptions(): Option[] {
   ];
 }
 
-function clusterOptions(): Option[] {
+export function clusterOptions(): Option[] {
   return [
     new Option('--kubeconfig <file>', 'default: as kubectl finds it'),
     new Option('--context <name>', 'default: the current one'),
