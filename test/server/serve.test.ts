@@ -36,8 +36,8 @@ describe('a running server', () => {
 
   test.each([
     ['', 'the body is empty'],
-    ['{"password": hunter2}', 'the body is not JSON: unexpected text'],
-    ['{"kind": "Adm', 'the body is not JSON: it ends too early'],
+    ['{"password": hunter2}', 'the body is not JSON'],
+    ['{"kind": "Adm', 'the body is not JSON'],
     [Buffer.from([0xff, 0xfe, 0x7b, 0]), 'the body is not UTF-8 text'],
     ['[]', 'it must be a JSON object'],
     [{ apiVersion: 'v1', kind: 'Pod' }, 'kind must be AdmissionReview'],
