@@ -43,9 +43,11 @@ const rankFor = (severity: Severity, landed: boolean): number => 2 * LEAST_FIRST
 /** Errors go last and, within a severity, writes that landed: the others took nothing away. */
 export const rankOf = ({ worst, valuesFrom }: StoreRecord): number => rankFor(worst, valuesFrom.landed);
 
-/** Replicas of every version must agree on this. */
-export function recordName({ user, rule, object, subresource, paths }: StoredFinding): string {
+/** Replicas of every version must agree on this. Exact paths tell apart items whose keys the log hides. */
+export function recordName(finding: StoredFinding, exact?: LostValues): string {
+  const { user, rule, object, subresource } = finding;
   const { uid, kind, namespace, name } = object;
+  const { paths } = exact ?? finding;
   const identity = [user, rule, uid || [kind, namespace, name], subresource, paths.toSorted()];
   return `${rule}-${hash('sha256', JSON.stringify(identity)).slice(0, 20)}`;
 }
@@ -105,7 +107,7 @@ export function toResource(record: StoreRecord, resourceVersion?: string): JsonO
   };
   const bytes = Buffer.byteLength(JSON.stringify(spec)) + METADATA_BYTES;
   const metadata = {
-    name: recordName(finding),
+    name: recordName(finding, exact),
     ...(resourceVersion && { resourceVersion }),
     labels: { [SEVERITY]: worst, [LANDED]: String(valuesFrom.landed) },
     annotations: { [BYTES]: String(bytes), [LAST_TIME]: finding.time },

@@ -60,7 +60,7 @@ export class StoreQueue implements Sink {
   add(finding: Finding, { exact }: Occasion): void {
     // Conflicts are routine, and a record about a record would feed on itself.
     if (finding.rule === 'stale-write' || finding.object.apiVersion === STORE_API_VERSION) return;
-    this.enqueue({ name: recordName(finding), record: recordOf(finding, exact), findings: 1, failures: 0 });
+    this.enqueue({ name: recordName(finding, exact), record: recordOf(finding, exact), findings: 1, failures: 0 });
     this.working ??= this.work();
   }
 

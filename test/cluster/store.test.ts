@@ -97,7 +97,7 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
       () => {},
     );
     return Object.assign(writer, {
-      add: (finding, exact?) => writer.put(recordName(finding), recordOf(finding, exact)),
+      add: (finding, exact?) => writer.put(recordName(finding, exact), recordOf(finding, exact)),
     });
   }
 

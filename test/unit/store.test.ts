@@ -150,3 +150,10 @@ describe('the queue', () => {
     ]);
   });
 });
+
+test('two lost items whose keys the log hides get a record each', () => {
+  const cut = { ...base, paths: ['spec.keys'] };
+  const nameFor = (key) => recordName(cut, { paths: [`spec.keys[token=${key}]`] });
+  expect(nameFor('one')).not.toBe(nameFor('other'));
+  expect(recordName(cut, { paths: cut.paths })).toBe(recordName(cut));
+});
