@@ -108,6 +108,7 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
     await staleMergePatch.play(machine);
     expect((await replay(machine)).findings).toMatchObject([
       { reason: 'other-writer', owners: ['placement'], paths: ['spec.failureDomain', 'spec.providerID'] },
+      { reason: 'same-copy' },
     ]);
   });
 

@@ -95,7 +95,7 @@ describe('start-up', () => {
     [() => ['--port', 'tcp://10.0.0.1:443'], /enableServiceLinks: false/],
     [
       () => ['--kubeconfig', scratchFile('config', 'token: [hunter2')],
-      /patchguard: cannot read the kubeconfig: [^\n]*\n$/,
+      /patchguard: cannot read the kubeconfig \S+config: (?!.*hunter2)[^\n]*\n$/,
     ],
     [() => ['--cert-secret', 'tls', '--service', 'a/b'], /--cert-secret needs a cluster/],
     [() => ['--client-ca', scratchFile('ca.crt', 'nothing')], /holds no PEM certificate/],
