@@ -19,6 +19,11 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'number' ? error.code : undefined;
 }
 
+/** For `catch`: an object that is not there reads as undefined. */
+export function unlessGone(error: unknown): undefined {
+  if (statusOf(error) !== 404) throw error;
+}
+
 function statusMessage(body: unknown): string {
   try {
     return textField(JSON.parse(String(body)) as Json, 'message');

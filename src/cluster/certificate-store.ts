@@ -1,6 +1,6 @@
 import { AdmissionregistrationV1Api, type Configuration, CoreV1Api } from '@kubernetes/client-node';
 import type { CertificateStore } from '../tls/secret-keeper.js';
-import { explainApiError, statusOf } from './api-error.js';
+import { explainApiError, statusOf, unlessGone } from './api-error.js';
 
 export interface StoreNames {
   readonly namespace: string;
@@ -46,9 +46,7 @@ async function setBundles(
 ): Promise<void> {
   if (!name) return;
   // A configuration may be not yet applied, or deleted in an emergency.
-  const found = await read(name).catch((error: unknown) =>
-    statusOf(error) === 404 ? undefined : Promise.reject(error),
-  );
+  const found = await read(name).catch(unlessGone);
   const operations = (found?.webhooks ?? []).flatMap(({ clientConfig }, at) =>
     clientConfig.caBundle === bundle ? [] : { op: 'add', path: `/webhooks/${at}/clientConfig/caBundle`, value: bundle },
   );

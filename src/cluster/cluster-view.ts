@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { field, isObject, type Json, type JsonObject, listField, objectField, textField } from '../fields/json.js';
-import { ApiError, statusOf } from './api-error.js';
+import { ApiError, unlessGone } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
 import { bodyOf, type Call, request } from './request.js';
 
@@ -28,7 +28,7 @@ export class ClusterView {
 
   /** Undefined where there is no such object. */
   read(path: string): Promise<JsonObject | undefined> {
-    return this.call(path).catch((error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error)));
+    return this.call(path).catch(unlessGone);
   }
 
   async list(path: string): Promise<Json[]> {

@@ -3,6 +3,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { formatPath } from '../fields/path.js';
 import type { Task, Value } from '../repair/restorable.js';
 import { RestoreRefused } from '../repair/restore-plan.js';
+import { inLanes } from '../text/collections.js';
 import { InputError } from '../text/input-error.js';
 import { listed } from '../text/phrases.js';
 import { explainApiError, statusOf } from './api-error.js';
@@ -30,14 +31,6 @@ interface Attempt {
 }
 
 export const pathsOf = (values: readonly Value[]): string => listed(values.map(({ path }) => formatPath(path)));
-
-async function eachAtOnce<Item>(items: readonly Item[], work: (item: Item) => Promise<void>): Promise<void> {
-  const queue = items.values();
-  const worker = async (): Promise<void> => {
-    for (const item of queue) await work(item);
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker));
-}
 
 async function attempt(task: Task, finder: ObjectFinder, apply: boolean): Promise<Attempt> {
   if (task.values.length === 0) throw new RestoreRefused(task.lacks);
@@ -69,7 +62,7 @@ export async function restoreFleet(
 ): Promise<Outcome[]> {
   const finder = new ObjectFinder(config);
   const attempts = new Map<Task, Attempt>();
-  await eachAtOnce(objects, async (tasks) => {
+  await inLanes(AT_ONCE, objects, async (tasks) => {
     for (const task of tasks) {
       attempts.set(
         task,
@@ -81,7 +74,7 @@ export async function restoreFleet(
 
   const sent = [...attempts.values()].filter(({ recheck }) => recheck);
   if (sent.length > 0) await sleep(SETTLE_MS);
-  await eachAtOnce(sent, async (each) => {
+  await inLanes(AT_ONCE, sent, async (each) => {
     const { task } = each.outcome;
     try {
       const gone = (await each.recheck?.()) ?? [];

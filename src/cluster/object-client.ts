@@ -4,7 +4,7 @@ import { parseExact, stringifyExact } from '../fields/json-text.js';
 import type { ObjectReference } from '../findings/finding.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
 import { RestoreRefused } from '../repair/restore-plan.js';
-import { statusOf } from './api-error.js';
+import { unlessGone } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
 import { bodyOf, request } from './request.js';
 
@@ -35,7 +35,7 @@ const segments = (...parts: string[]): string => parts.map((part) => `/${encodeU
 /** Finds where objects are served, asking once for each API version. */
 export class ObjectFinder {
   private readonly config: KubeConfig;
-  private readonly served = new Map<string, Promise<JsonObject>>();
+  private readonly served = new Map<string, Promise<JsonObject | undefined>>();
 
   constructor(config: KubeConfig) {
     this.config = config;
@@ -43,9 +43,7 @@ export class ObjectFinder {
 
   async find({ apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> {
     const base = segments(apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/'));
-    const served =
-      this.served.get(base) ??
-      call(this.config, base).catch((error: unknown) => (statusOf(error) === 404 ? {} : Promise.reject(error)));
+    const served = this.served.get(base) ?? call(this.config, base).catch(unlessGone);
     this.served.set(base, served);
     const resources = listField(await served, 'resources').filter(isObject);
     const resource = resources.find((each) => each.kind === kind && !textField(each, 'name').includes('/'));

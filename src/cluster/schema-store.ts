@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Json } from '../fields/json.js';
 import { compileDocument } from '../shape/openapi.js';
 import type { Schema, Schemas } from '../shape/schema.js';
+import { inLanes } from '../text/collections.js';
 import { splitApiVersion } from '../write/update.js';
 import { explainApiError } from './api-error.js';
 
@@ -96,11 +97,8 @@ export class SchemaStore implements Schemas {
       entry.absences = wanted.has(apiVersion) ? 0 : entry.absences + 1;
       if (entry.absences >= ABSENCES_TO_FORGET) this.entries.delete(apiVersion);
     }
-    const queue = [...wanted].slice(0, MAX_GROUP_VERSIONS).values();
-    const lane = async (): Promise<void> => {
-      for (const [apiVersion, url] of queue) await this.load(apiVersion, url, now);
-    };
-    await Promise.all(Array.from({ length: LANES }, lane));
+    const documents = [...wanted].slice(0, MAX_GROUP_VERSIONS);
+    await inLanes(LANES, documents, ([apiVersion, url]) => this.load(apiVersion, url, now));
     this.listener.refreshed({
       kinds: this.total((entry) => entry.kinds?.size ?? 0),
       missing: [...wanted.keys()].filter((apiVersion) => !this.entries.get(apiVersion)?.kinds),

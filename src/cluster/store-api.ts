@@ -1,6 +1,6 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
-import { statusOf } from './api-error.js';
+import { unlessGone } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
 import { bodyOf, type Call, request } from './request.js';
 import { STORE_API_VERSION } from './store-record.js';
@@ -41,7 +41,6 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
   }
   const call = async (path: string, options: Partial<Call> = {}): Promise<JsonObject> =>
     parse(await bodyOf(await open(path, options)));
-  const unlessGone = (error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error));
 
   return {
     async *list(part) {

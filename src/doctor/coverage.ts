@@ -1,8 +1,10 @@
 // What no hook guards, and should.
+
 import type { ClusterView, Resource } from '../cluster/cluster-view.js';
 import { type JsonObject, listField, objectField } from '../fields/json.js';
 import { entriesOf } from '../fields/managed-fields.js';
-import { counted, listed, unique } from '../text/phrases.js';
+import { inLanes, unique } from '../text/collections.js';
+import { counted, listed } from '../text/phrases.js';
 import { failed, note, type Outcome, ok, prevented } from './outcome.js';
 
 const [MAX_DEFINITIONS, MAX_RESOURCES, MAX_OBJECTS, LANES] = [5000, 300, 20, 4];
@@ -41,16 +43,13 @@ function hasSeveralWriters(metadata: JsonObject): boolean {
 export async function sharedGroups(view: ClusterView, unguarded: readonly Resource[]): Promise<Outcome> {
   const candidates = unguarded.filter(({ group }) => !PASSED_OVER.includes(group));
   const sampled = candidates.slice(0, MAX_RESOURCES);
-  const [shared, errors, queue] = [[] as Resource[], [] as unknown[], sampled.values()];
-  const lane = async (): Promise<void> => {
-    for (const resource of queue) {
-      await view.sample(`${resource.root}/${resource.plural}`, MAX_OBJECTS).then(
-        (objects) => objects.some(hasSeveralWriters) && shared.push(resource),
-        (error: unknown) => errors.push(error),
-      );
-    }
-  };
-  await Promise.all(Array.from({ length: LANES }, lane));
+  const [shared, errors] = [[] as Resource[], [] as unknown[]];
+  await inLanes(LANES, sampled, (resource) =>
+    view.sample(`${resource.root}/${resource.plural}`, MAX_OBJECTS).then(
+      (objects) => objects.some(hasSeveralWriters) && shared.push(resource),
+      (error: unknown) => errors.push(error),
+    ),
+  );
 
   const extent = `in up to ${MAX_OBJECTS} objects each of ${sampled.length - errors.length} of ${counted(candidates.length, 'unguarded kind')}`;
   const text = `${listed(groupsOf(shared), 2000) || 'none'}, ${extent}`;

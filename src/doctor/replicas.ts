@@ -1,6 +1,8 @@
 // What the Deployment asks for, and what the replicas that answered the probe have in force.
+
 import { field, type Json } from '../fields/json.js';
-import { counted, listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { counted, listed } from '../text/phrases.js';
 import type { ReplicaState } from '../write/probe.js';
 import { flagOf, type Install, kubectlOn, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, REINSTALL, unknown } from './outcome.js';

@@ -8,7 +8,8 @@ import { parsePathList } from '../fields/path-parser.js';
 import { reassign } from '../fields/reassign.js';
 import { isOutOfReach, type Loss } from '../loss/losses.js';
 import type { Masking } from '../policy/masking.js';
-import { clip, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { clip } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 import type { LostValues, MaskedValue } from './finding.js';
 

@@ -1,4 +1,5 @@
 import { type JsonObject, textField } from '../fields/json.js';
+import { groupBy } from '../text/collections.js';
 import { InputError } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import { asManifest } from '../write/from-objects.js';
@@ -44,8 +45,7 @@ export async function readManifests(file: string, observer: ReadObserver): Promi
 
 /** By kind, namespace and name. A manifest may leave its namespace out, where that leaves no doubt. */
 export function pairUp(befores: readonly Manifest[], afters: readonly Manifest[]): Pairing {
-  const byKey = new Map<string, Manifest[]>();
-  for (const before of befores) byKey.set(before.key, [...(byKey.get(before.key) ?? []), before]);
+  const byKey = groupBy(befores, ({ key }) => key);
   const pairs: [Manifest, Manifest][] = [];
   for (const after of afters) {
     const namesakes = byKey.get(after.key) ?? [];

@@ -2,8 +2,9 @@ import type { Parent } from '../fields/diff.js';
 import { isContainer } from '../fields/json.js';
 import { isItem, type Path } from '../fields/path.js';
 import { isCondition, isConditionList } from '../shape/conditions.js';
+import { once } from '../text/collections.js';
 import { type Area, areaOf } from '../write/halves.js';
-import { type Evidence, once, oneThingAmong } from './evidence.js';
+import { type Evidence, oneThingAmong } from './evidence.js';
 import { governsDeletion, inMetadata, type Loss } from './losses.js';
 
 /** Something that makes the loss of another's value less than sure. */

@@ -3,7 +3,7 @@ import { field, isZero, type Json } from '../fields/json.js';
 import { formatPath, isItem, type Path } from '../fields/path.js';
 import type { Policy } from '../policy/policy.js';
 import { isConditionList } from '../shape/conditions.js';
-import { unique } from '../text/phrases.js';
+import { groupBy, unique } from '../text/collections.js';
 import { type Area, areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
 import { effectsOf, governsDeletion, type Loss } from './losses.js';
@@ -14,26 +14,6 @@ export interface Stake {
   readonly owners: readonly string[];
   /** The owners of the leaves that are not the writer's. */
   readonly others: readonly string[];
-}
-
-/** Works each answer out once, so that thousands of losses take linear time. */
-export function once<Subject, Value>(find: (subject: Subject) => Value): (subject: Subject) => Value {
-  let known: Map<Subject, Value> | undefined;
-  return (subject) => {
-    known ??= new Map();
-    if (!known.has(subject)) known.set(subject, find(subject));
-    return known.get(subject) as Value;
-  };
-}
-
-export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** Enough for any real write, and few enough to keep a huge one linear. */

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { equal, type Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Path } from '../fields/path.js';
-import { unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
 import { anyGlob, type Matcher, PathPatterns } from './patterns.js';

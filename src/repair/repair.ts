@@ -6,7 +6,7 @@ import { reassign } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
 import { judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/losses.js';
-import { unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
 import type { Mark } from '../write/marks.js';
 import type { Write } from '../write/write.js';
 import { countPaths, marksLeft, setManagedFields, withMarks } from './marks.js';

@@ -4,7 +4,8 @@ import { formatPath, type Path } from '../fields/path.js';
 import { type Finding, type LostValues, WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { MASK } from '../policy/masking.js';
-import { listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { listed } from '../text/phrases.js';
 
 /** A finding from a log or, with its values exact, from the store. */
 export type Recorded = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {

@@ -76,7 +76,7 @@ function partsOf(finding: StoredFinding): Part[] {
   return lostValuesOf(finding).map(({ text, restoration }) => ({
     text,
     path: parsePathList(text)[0] ?? [],
-    value: restoration?.value ?? finding.masked?.find(({ path }) => path === text)?.value,
+    value: restoration?.value,
   }));
 }
 

@@ -4,7 +4,8 @@ import type { ObjectReference } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { escapeGlob } from '../policy/patterns.js';
 import { isLossRule } from '../policy/vocabulary.js';
-import { counted, listed, printable, unique } from '../text/phrases.js';
+import { groupBy, unique } from '../text/collections.js';
+import { counted, listed, printable } from '../text/phrases.js';
 import { splitApiVersion } from '../write/update.js';
 import { NameSet } from './name-set.js';
 import { jsonText } from './terminal.js';
@@ -36,12 +37,7 @@ function literalStep(step: Step): Step {
 }
 
 function grouped(habits: readonly Habit[], keyOf: (habit: Habit) => unknown): Habit[][] {
-  const groups = new Map<string, Habit[]>();
-  for (const habit of habits) {
-    const key = JSON.stringify(keyOf(habit));
-    if (!groups.get(key)?.push(habit)) groups.set(key, [habit]);
-  }
-  return [...groups.values()];
+  return [...groupBy(habits, (habit) => JSON.stringify(keyOf(habit))).values()];
 }
 
 /** Paths share an entry where they went from the same objects, or where that would take too many entries. */

@@ -1,4 +1,5 @@
-import { clip, listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { clip, listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 import type { Scene } from './scene.js';
 

@@ -1,4 +1,5 @@
-import { listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 
 /** Two users who each think that a field is theirs. One that flips its own field, or serves requests, is let through. */

@@ -4,7 +4,8 @@ import type { Evidence } from '../loss/evidence.js';
 import { type Judgement, judgeLosses } from '../loss/judge.js';
 import { Masking } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
-import { clip, listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { clip, listed } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 
 const MAX_PATHS_IN_TEXT = 40;

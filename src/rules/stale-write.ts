@@ -1,6 +1,7 @@
 import type { Entry } from '../fields/managed-fields.js';
 import type { Path } from '../fields/path.js';
-import { clip, listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { clip, listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 import type { Scene } from './scene.js';
 

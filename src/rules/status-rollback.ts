@@ -1,5 +1,5 @@
 import { movesBackwards } from '../shape/conditions.js';
-import { unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
 import type { Rule } from './rule.js';
 
 /** Status that goes back in time was computed from an old copy and sent with no resourceVersion to stop it. */

@@ -1,5 +1,6 @@
 import { RESTORE_MANAGER } from '../policy/built-in.js';
-import { listed, unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
+import { listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 
 /** Whoever sets a lost value again has missed it, which settles that the loss was not meant. A restore says less. */

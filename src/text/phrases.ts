@@ -29,7 +29,3 @@ export function listed(items: readonly string[], room = 200, total = items.lengt
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
 }
-
-export function unique<T>(items: Iterable<T>): T[] {
-  return [...new Set(items)];
-}

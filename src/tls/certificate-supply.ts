@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../input/text-file.js';
 import { loadAndWatch } from '../input/watch.js';
-import { unique } from '../text/phrases.js';
+import { unique } from '../text/collections.js';
 import { ensurePair, pairFiles, readPair } from './cert-dir.js';
 import { checkedAuthority, expiryOf, type KeyPair } from './key-pair.js';
 import { scheduleFor } from './rotation.js';

@@ -1,6 +1,7 @@
 import { field, isObject, isZero, type Json, listField, objectField } from '../../fields/json.js';
 import type { Step } from '../../fields/path.js';
-import { type Evidence, groupBy, once } from '../evidence.js';
+import { groupBy, once } from '../../text/collections.js';
+import type { Evidence } from '../evidence.js';
 import type { Loss } from '../losses.js';
 import { error, type Reason, type Verdict, warning } from '../reason.js';
 

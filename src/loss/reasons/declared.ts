@@ -2,9 +2,9 @@ import { lineage, pathKey } from '../../fields/path.js';
 import { parsePathList } from '../../fields/path-parser.js';
 import { LAST_APPLIED } from '../../policy/masking.js';
 import { ALLOW_REMOVAL, LOSS_RULE_OF } from '../../policy/vocabulary.js';
+import { once } from '../../text/collections.js';
 import { type Area, hasStatusEntry } from '../../write/halves.js';
 import type { Write } from '../../write/write.js';
-import { once } from '../evidence.js';
 import { inMetadata, type Loss } from '../losses.js';
 import { excuse, type Reason } from '../reason.js';
 

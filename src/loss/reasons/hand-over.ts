@@ -1,7 +1,8 @@
 import type { Parent } from '../../fields/diff.js';
 import { field } from '../../fields/json.js';
 import { formatPath, isItem, type Path } from '../../fields/path.js';
-import { once, oneThingAmong } from '../evidence.js';
+import { once } from '../../text/collections.js';
+import { oneThingAmong } from '../evidence.js';
 import { inMetadata } from '../losses.js';
 import { excuse, info, type Reason, SILENT, warning } from '../reason.js';
 

@@ -3,8 +3,8 @@ import { hash, hashValue } from '../../fields/hash.js';
 import { field, isContainer, isObject, isZero, type Json, textField } from '../../fields/json.js';
 import { isItem } from '../../fields/path.js';
 import { isInsideCondition } from '../../shape/conditions.js';
+import { once } from '../../text/collections.js';
 import { type Area, areaOf } from '../../write/halves.js';
-import { once } from '../evidence.js';
 import { isSubtree } from '../losses.js';
 import { excuse, type Reason, SILENT, warning } from '../reason.js';
 

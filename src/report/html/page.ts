@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { SEVERITIES } from '../../policy/vocabulary.js';
-import { unique } from '../../text/phrases.js';
+import { unique } from '../../text/collections.js';
 import { policyNotes } from '../preview.js';
 import { HOW_TO_RESTORE } from '../restore-command.js';
 import { overview, type Report } from '../summary.js';

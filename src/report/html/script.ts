@@ -1,5 +1,6 @@
 import { escapeGlob } from '../../policy/patterns.js';
-import { counted, unique } from '../../text/phrases.js';
+import { unique } from '../../text/collections.js';
+import { counted } from '../../text/phrases.js';
 import { restoreCommand, shellWord } from '../restore-command.js';
 import * as elements from './browser/elements.js';
 import * as list from './browser/list.js';

@@ -1,4 +1,5 @@
-import { counted, unique } from '../../../text/phrases.js';
+import { unique } from '../../../text/collections.js';
+import { counted } from '../../../text/phrases.js';
 import { restoreCommand } from '../../restore-command.js';
 import type { Fold } from '../page-data.js';
 import { element, link, paged, timeText } from './elements.js';
