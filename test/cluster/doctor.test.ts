@@ -1,13 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { issue } from '../../src/tls/issue.js';
 import { objectIn } from '../support/actors.js';
 import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';
 import { clientCertificate } from '../support/client-certificate.js';
 import { startControlPlane, succeeded } from '../support/control-plane.js';
 import { applyDefinition, DEFINITIONS, definitionOf, struct } from '../support/definitions.js';
-import { awaitHooks } from '../support/guarded-namespace.js';
+import { startGuard } from '../support/guard-process.js';
+import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
 import { Machine, Widget } from '../support/kinds.js';
 import { freePort, jsonLines, patchguard, ROOT, scratchFile, until } from '../support/processes.js';
 
@@ -277,6 +279,46 @@ ok       several writers: none, in up to 20 objects each of N kinds
       'failed replicas: it is scaled to zero',
       'failed validating configuration: zz-patchguard has no rules',
     ]);
+  });
+
+  test("finds certificates that have expired, in the caBundle or in cert-manager's Secret", async () => {
+    const [old, fresh] = await Promise.all([Date.now() - 600_000, Date.now()].map((now) => issue(['a'], now, 300)));
+    const trust = ({ ca }) => set(configuration('mutating'), '/webhooks/0/clientConfig/caBundle', btoa(ca));
+    await trust(old);
+    await says(1, ['failed mutating caBundle: its certificates have expired']);
+    await trust(fresh);
+    const pointer = '/spec/template/spec/containers/0/args';
+    const { args } = (await call('GET', DEPLOYMENT)).spec.template.spec.containers[0];
+    await set(
+      DEPLOYMENT,
+      pointer,
+      args.filter((arg) => !arg.startsWith('--cert-secret')),
+    );
+    await says(1, ['note mutating caBundle: it is in date, but there is no Secret to compare it with']);
+    const secret = { metadata: { name: 'patchguard-issued' }, stringData: { 'tls.crt': old.cert } };
+    await call('POST', `/api/v1/${HOME}/secrets`, secret);
+    await says(1, ["failed mutating caBundle: the replicas' Secret holds no certificate that is valid now"]);
+    await patch(`/api/v1/${HOME}/secrets/patchguard-issued`, { stringData: { 'tls.crt': fresh.cert } });
+    await says(1, ["ok mutating caBundle: it signs the certificate in the replicas' Secret"]);
+  });
+
+  test('finds the Deployment missing, and a store that is off', async () => {
+    const putBack = await remove(DEPLOYMENT);
+    await says(1, ['failed replicas: the Deployment patchguard is missing', 'unknown store: not checked']);
+    await putBack();
+    await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', ['serve', '--mutating-webhook=zz-patchguard']);
+    await says(1, ['note store: it is off']);
+  });
+
+  test('checks hooks that call a URL, with no Deployment', async () => {
+    const guard = await startGuard({ mode: 'enforce' });
+    await registerHooks(cluster, 'by-url', guard, { hooks: ['validate'], selector: 'request.dryRun' });
+    await says(1, [
+      `ok install: https://127.0.0.1:${guard.port}`,
+      'note replicas: the hooks call a URL',
+      'ok validating hook: it answered a dry-run write',
+    ]);
+    await remove(configuration('validating').replace('zz-patchguard', 'by-url'));
   });
 
   test("finds another release, and prints the cluster's text safely", async () => {
