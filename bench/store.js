@@ -9,24 +9,33 @@ import { hooksOf, storeIsServed } from '../test/support/store.js';
 import { findHelm, findKubernetes, HOW_TO_GET_KUBERNETES } from '../test/support/tools.js';
 import { peakMiB } from './measure.js';
 
-/** A fifth of the default, which takes minutes to fill on a busy machine. Replicas use nine tenths of it. */
-const BOUND = 1000;
+/** The default. Replicas use nine tenths of it. */
+const BOUND = 5000;
 const FULL = 0.9 * BOUND;
 const STORM_SECONDS = 15;
 const PREFIX = '/registry/patchguard.io/findings/';
 
-/** The records as etcd holds them, in one answer and so only a few MiB, and its revision, which each write raises. */
-async function inEtcd({ etcdUrl }, options = {}) {
+async function etcdRange({ etcdUrl }, options) {
   const range = { key: btoa(PREFIX), range_end: btoa(`${PREFIX}~`), ...options };
-  const answer = await fetch(`${etcdUrl}/v3/kv/range`, { method: 'POST', body: JSON.stringify(range) });
-  const { header, count, kvs = [] } = await answer.json();
-  const stored = kvs.map(({ key, value }) => {
+  return (await fetch(`${etcdUrl}/v3/kv/range`, { method: 'POST', body: JSON.stringify(range) })).json();
+}
+
+/** Each write raises etcd's revision. */
+async function countInEtcd(cluster) {
+  const { header, count = 0 } = await etcdRange(cluster, { count_only: true });
+  return { revision: Number(header.revision), records: Number(count), at: performance.now() };
+}
+
+/** In pages, since an answer holds only a few MiB. */
+async function sizesInEtcd(cluster, from = PREFIX) {
+  const { kvs = [], more } = await etcdRange(cluster, { key: btoa(from), limit: 500 });
+  const sizes = kvs.map(({ key, value }) => {
     const { metadata, spec } = JSON.parse(Buffer.from(value, 'base64'));
     const bytes = atob(key).length + atob(value).length;
     const counted = Number(metadata.annotations['patchguard.io/bytes']);
     return { bytes, counted, beside: bytes - Buffer.byteLength(JSON.stringify(spec)) };
   });
-  return { revision: Number(header.revision), records: Number(count), stored, at: performance.now() };
+  return more ? [...sizes, ...(await sizesInEtcd(cluster, `${atob(kvs.at(-1).key)}\0`))] : sizes;
 }
 
 /** The quota's status is written to etcd too, but only once its controller has counted it. */
@@ -58,7 +67,7 @@ export async function store() {
 
   const fillers = await pair(['--store-writes-per-second=1000']);
   while (made < FULL) await Promise.all(fillers.map(({ hook }) => hook('validate', loss())));
-  await until(async () => (await inEtcd(cluster, { count_only: true })).records >= FULL, undefined, 120);
+  await until(async () => (await countInEtcd(cluster)).records >= FULL, undefined, 600);
   await Promise.all(fillers.map((replica) => replica.stop('SIGKILL')));
 
   const [replicas] = await Promise.all([pair([]), enforceQuota(cluster, binaries)]);
@@ -72,12 +81,13 @@ export async function store() {
     );
     return (await Promise.all(counts)).reduce((sum, count) => sum + count);
   }
-  const [before, madeBefore] = [await inEtcd(cluster, { count_only: true }), made];
+  const [before, madeBefore] = [await countInEtcd(cluster), made];
   while (performance.now() < before.at + STORM_SECONDS * 1000)
     await Promise.all([sleep(10), ...replicas.map(({ hook }) => hook('validate', loss()))]);
-  const [after, written] = await Promise.all([inEtcd(cluster, { count_only: true }), ownWrites()]);
+  const [after, written] = await Promise.all([countInEtcd(cluster), ownWrites()]);
   const perSecond = (count) => (count / ((after.at - before.at) / 1000)).toFixed(1);
-  const { records, stored } = await inEtcd(cluster);
+  const stored = await sizesInEtcd(cluster);
+  const records = stored.length;
   const total = (key) => stored.reduce((sum, each) => sum + each[key], 0);
   const peak = Math.max(...replicas.map(({ child }) => peakMiB(child.pid)));
   await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
