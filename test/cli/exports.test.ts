@@ -77,7 +77,8 @@ test('reads a finding whose time and severity were moved to its wrapper', async 
     severity: severity.toUpperCase(),
     jsonPayload,
   }));
-  const reportOn = async (records) => JSON.parse((await run('report', asLines(records), '--output=json')).stdout);
+  const reportOn = async (records) =>
+    JSON.parse((await patchguard(['report', '-', '--output=json'], { input: asLines(records) })).stdout);
   expect(await reportOn(entries)).toEqual(await reportOn(findings));
 });
 

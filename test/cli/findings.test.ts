@@ -49,9 +49,10 @@ test.each([
   [['serve', '--store', 'a'], '--store needs a cluster'],
   [['serve', '--context', 'a'], '--context needs --kubeconfig'],
   [['findings', '--store', 'a/b'], 'the name of a namespace'],
-  [['findings', '--context', 'absent'], 'the kubeconfig has no context absent'],
+  [['findings', '--kubeconfig', scratchFile('config', 'contexts: []'), '--context', 'absent'], 'no context absent'],
+  [['findings', '--context', 'a'], 'there is no cluster to read the store from: pass --kubeconfig'],
   [['findings'], 'there is no cluster to read the store from: pass --kubeconfig'],
-])('%j names its fix', async (args, message) => {
+])('case %# names its fix', async (args, message) => {
   const env = { KUBECONFIG: '', HOME: scratchFolder(), KUBERNETES_SERVICE_HOST: undefined };
   expect(await patchguard(args, { env })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });
