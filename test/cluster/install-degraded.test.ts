@@ -97,7 +97,7 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
   });
 
   test('while the API server is unreachable', async () => {
-    wayToApiServer.ports = [];
+    wayToApiServer.cut();
     await expectDrops('patchguard_events_dropped_total', 'unreachable');
   });
 
