@@ -38,8 +38,13 @@ function flawsOf(value: Json | undefined, depth: number): number {
   if (depth > MAX_DEPTH) return TOO_DEEP;
   let flaws = 0;
   if (Array.isArray(value)) for (const item of value) flaws |= flawsOf(item, depth + 1);
-  // Field sets are half of a review. They hold no numbers, and nest as the fields that they stand for do.
-  else if (value.fieldsType !== 'FieldsV1') for (const key in value) flaws |= flawsOf(value[key], depth + 1);
+  else {
+    for (const key in value) {
+      const inner = value[key];
+      // Field sets hold no numbers, and nest as the fields that they stand for do.
+      if (typeof inner !== 'string' && key !== 'fieldsV1') flaws |= flawsOf(inner, depth + 1);
+    }
+  }
   return flaws;
 }
 
