@@ -17,7 +17,7 @@ import { intendedResponse, responseAt, VANTAGES, type Vantage } from './response
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: Scene): boolean {
   return policy
-    .allowances(rule, write.update, write.writer.manager)
+    .allowances(rule, write.update, () => write.writer.manager)
     .some(({ paths }) => !paths || (found.length > 0 && found.every((path) => paths.covers(path))));
 }
 

@@ -1,8 +1,8 @@
 import { stepOf } from '../fields/fields-v1.js';
-import { isObject, type JsonObject, objectField } from '../fields/json.js';
+import { isObject, type Json, type JsonObject, objectField, textField } from '../fields/json.js';
 import type { Path } from '../fields/path.js';
 import type { Schema } from '../shape/schema.js';
-import { apiVersionOf, schemaBelow } from '../shape/shape.js';
+import { schemaBelow } from '../shape/shape.js';
 import { areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
 import type { Loss } from './losses.js';
@@ -47,9 +47,11 @@ function mayCarryThem({ stored }: Write): boolean {
  */
 export function unservedLosses(write: Write): Loss[] {
   const { shape, stored, update } = write;
+  const apiVersion = textField(update.before, 'apiVersion');
+  const isOtherVersion = (entry: Json): boolean => textField(entry, 'apiVersion') !== apiVersion;
+  if (!stored.managedFields.some(isOtherVersion) || write.changes.length === 0) return [];
   const { schema } = shape;
-  if (!schema || write.changes.length === 0) return [];
-  const apiVersion = apiVersionOf(update);
+  if (!schema) return [];
   const parent = { before: update.before, after: update.after, changes: [] };
   const losses = stored.entries
     .filter((entry) => entry.apiVersion !== apiVersion && isSubset(schema, shape.schemaIn(entry.apiVersion)))

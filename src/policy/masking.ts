@@ -1,6 +1,6 @@
 import { field, isContainer, isObject, isZero, type Json, textField } from '../fields/json.js';
 import { Locator } from '../fields/keyed-list.js';
-import { type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
+import { formatPath, type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
 import type { Update } from '../write/update.js';
 import { mayHoldCredential } from './credentials.js';
 import { type PathPatterns, SOME_ITEM } from './patterns.js';
@@ -78,6 +78,7 @@ export class Masking {
   private readonly update: Update;
   private readonly audience: Audience;
   private readonly locator = new Locator();
+  private readonly hiddenItems = new Map<string, number>();
 
   constructor(policy: Policy, update: Update, audience: Audience) {
     const [redact, mask, unmask] = [
@@ -93,18 +94,11 @@ export class Masking {
 
   /** A list item is named by its values, so a path stops short of an item whose keys are hidden. */
   visiblePart(path: Path): Path {
-    if (!path.some(isItem)) return path;
-    const places = this.placesOn(path);
-    const hidden = path.findIndex((step, at) => {
-      if (!isItem(step) || path[0] === 'metadata') return false;
-      // Beside its other fields, a key is seen for what it is.
-      const { place = this.root, value = itemOf(step) } = places[at] ?? {};
-      const shown = this.maskedAt(place, value);
-      return (
-        this.hidesAll ||
-        (step.names.length === 0 ? shown === MASK : step.names.some((name) => field(shown, name) === MASK))
-      );
-    });
+    const toLastItem = path.slice(0, path.findLastIndex(isItem) + 1);
+    if (toLastItem.length === 0) return path;
+    const key = formatPath(toLastItem);
+    const hidden = this.hiddenItems.get(key) ?? this.firstHiddenItem(toLastItem);
+    this.hiddenItems.set(key, hidden);
     return hidden < 0 ? path : path.slice(0, hidden);
   }
 
@@ -117,6 +111,20 @@ export class Masking {
   hidesByName(path: Path): boolean {
     const { isRedacted, isNamed, isUnmasked } = this.placesOn(path).at(-1)?.place ?? this.root;
     return this.hidesAll || isRedacted || (isNamed && !isUnmasked);
+  }
+
+  private firstHiddenItem(path: Path): number {
+    const places = this.placesOn(path);
+    return path.findIndex((step, at) => {
+      if (!isItem(step) || path[0] === 'metadata') return false;
+      // Beside its other fields, a key is seen for what it is.
+      const { place = this.root, value = itemOf(step) } = places[at] ?? {};
+      const shown = this.maskedAt(place, value);
+      return (
+        this.hidesAll ||
+        (step.names.length === 0 ? shown === MASK : step.names.some((name) => field(shown, name) === MASK))
+      );
+    });
   }
 
   private placesOn(path: Path): { place: Place; value: Json | undefined }[] {

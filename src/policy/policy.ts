@@ -88,7 +88,7 @@ export class Policy {
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
   private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
-  private readonly allow: readonly (Allowance & { fits: Selects; manager: Matcher; rules: readonly RuleId[] })[];
+  private readonly allow: readonly (Allowance & { fits: Selects; manager?: Matcher; rules: readonly RuleId[] })[];
   private readonly protect: readonly { fits: Selects; excuses: Excuses; paths: string[] }[];
   private readonly secrecy: Readonly<Record<Secrecy, readonly { fits: Selects; paths: string[] }[]>>;
   private readonly compiled = new LRUCache<string, PathPatterns>({ max: 500 });
@@ -102,7 +102,7 @@ export class Policy {
     this.overrides = this.data.overrides.map((behaviour) => ({ fits: selects(behaviour), behaviour }));
     this.allow = this.data.allow.map((entry) => ({
       fits: selects(entry),
-      manager: orAll(entry.managers),
+      manager: entry.managers && anyGlob(entry.managers),
       rules: entry.rules ?? LOSS_RULES,
       paths: entry.paths && PathPatterns.of(entry.paths),
     }));
@@ -141,12 +141,12 @@ export class Policy {
   }
 
   /** The `allow` entries that fit, and for a loss rule the `protect` entries that except this writer. */
-  allowances(rule: RuleId, update: Update, manager: string): Allowance[] {
+  allowances(rule: RuleId, update: Update, manager: () => string): Allowance[] {
     const allowed = this.allow.filter(
-      (entry) => entry.rules.includes(rule) && entry.fits(update) && entry.manager(manager),
+      (entry) => entry.rules.includes(rule) && entry.fits(update) && (entry.manager?.(manager()) ?? true),
     );
     if (!isLossRule(rule)) return allowed;
-    const paths = this.patterns(this.protect, ({ fits, excuses }) => excuses(update, () => manager) && fits(update));
+    const paths = this.patterns(this.protect, ({ fits, excuses }) => fits(update) && excuses(update, manager));
     return paths.exhausted ? allowed : [...allowed, { paths }];
   }
 

@@ -123,7 +123,7 @@ export class Preview {
     const { manager, reason, omittedPaths, withheld } = recorded;
     const [update, isLoss, parts] = [updateOf(recorded), isLossRule(rule), partsOf(recorded)];
     const behaviour = this.policy.behaviourFor(update);
-    const allowed = this.policy.allowances(rule, update, manager).map(({ paths }) => paths);
+    const allowed = this.policy.allowances(rule, update, () => manager).map(({ paths }) => paths);
     if (behaviour.rules[rule] === 'off' || allowed.includes(undefined)) return note('silenced');
     // Losses are weighed one by one; for the other rules, one entry has to cover the whole finding.
     const open = parts.filter(({ path, value }) => !isLoss || !allowed.some((paths) => paths?.covers(path, value)));

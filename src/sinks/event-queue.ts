@@ -27,6 +27,7 @@ export interface EventObserver {
 
 const MAX_QUEUED = 1000;
 const BETWEEN_SENDS_MS = 50;
+const NOTHING_DUE_MS = 500;
 const AFTER_FAILURE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 // As in client-go: a series ends after 6 quiet minutes, and an object gets 25 Events, then one in 5 minutes.
@@ -100,7 +101,7 @@ export class EventQueue implements Sink {
     while (this.queue.size > 0) {
       await sleep(this.flushing ? 0 : pause);
       const due = [...this.queue].find(({ notBefore }) => this.flushing || notBefore <= Date.now());
-      pause = due ? await this.send(due) : BETWEEN_SENDS_MS;
+      pause = due ? await this.send(due) : NOTHING_DUE_MS;
     }
     this.sending = undefined;
   }

@@ -26,7 +26,9 @@ function isBookkeeping(loss: Loss, { stored }: Write): boolean {
 export const declared: Reason = excuse('declared', ({ write, policy, roles }) => {
   const onlyComputesDiff = write.update.dryRun && roles.bears('dryRun');
   const annotated = annotatedPaths(write);
-  const allowances = once((area: Area) => policy.allowances(LOSS_RULE_OF[area], write.update, write.writer.manager));
+  const allowances = once((area: Area) =>
+    policy.allowances(LOSS_RULE_OF[area], write.update, () => write.writer.manager),
+  );
   return (loss) =>
     onlyComputesDiff ||
     (write.terminating && inMetadata(loss, 'finalizers')) ||
