@@ -1,6 +1,7 @@
 import { field, isContainer, isObject, isZero, type Json, textField } from '../fields/json.js';
 import { Locator } from '../fields/keyed-list.js';
 import { formatPath, type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
+import { once } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { mayHoldCredential } from './credentials.js';
 import { type PathPatterns, SOME_ITEM } from './patterns.js';
@@ -43,11 +44,13 @@ function follow(place: Place, next: (patterns: PathPatterns) => PathPatterns): P
   };
 }
 
-function intoField(place: Place, key: string, holder: Json | undefined): Place {
-  const inner = follow(place, (patterns) => patterns.after(key));
+type AfterName = (patterns: PathPatterns) => (name: string) => PathPatterns;
+
+function intoField(place: Place, key: string, holder: Json | undefined, after: AfterName): Place {
+  const inner = follow(place, (patterns) => after(patterns)(key));
   // `{ name: DB_PASSWORD, value: ... }` is a field called DB_PASSWORD in all but form.
   const label = key === 'value' ? textField(holder, 'name') || textField(holder, 'key') : '';
-  const pair = label ? follow(place, (patterns) => patterns.after(label)) : inner;
+  const pair = label ? follow(place, (patterns) => after(patterns)(label)) : inner;
   const isSecretData = (key === 'data' || key === 'stringData') && field(holder, 'kind') === 'Secret';
   const isBareKey = key === 'key' && !BESIDE_HARMLESS_KEY.some((name) => field(holder, name) !== undefined);
   return {
@@ -78,6 +81,8 @@ export class Masking {
   private readonly update: Update;
   private readonly audience: Audience;
   private readonly locator = new Locator();
+  /** The items of a list repeat their fields' names. */
+  private readonly afterName: AfterName = once((patterns) => once((name) => patterns.after(name)));
   private readonly hiddenItems = new Map<string, number>();
 
   constructor(policy: Policy, update: Update, audience: Audience) {
@@ -133,7 +138,7 @@ export class Masking {
     return path.map((step: Step) => {
       const found = this.locator.child(holder, step);
       const value = isItem(step) ? (isObject(found) ? scalarsOf(found) : itemOf(step)) : found;
-      place = isItem(step) ? intoItem(place, value ?? null) : intoField(place, step, holder);
+      place = isItem(step) ? intoItem(place, value ?? null) : intoField(place, step, holder, this.afterName);
       holder = found ?? value;
       return { place, value };
     });
@@ -151,7 +156,7 @@ export class Masking {
       : Object.fromEntries(
           Object.entries(value).map(([key, inner]) => [
             key,
-            keep(inner, this.maskedAt(intoField(place, key, value), inner)),
+            keep(inner, this.maskedAt(intoField(place, key, value, this.afterName), inner)),
           ]),
         );
     return changed ? copy : value;

@@ -93,6 +93,7 @@ export class PathPatterns {
     return named.find((keys) => keys !== undefined);
   }
 
+  /** The very same value where the step changes nothing, as is usual after `**`. */
   after(step: Step): PathPatterns {
     const next: Cursor[] = [];
     for (const { steps, at } of this.cursors) {
@@ -100,7 +101,9 @@ export class PathPatterns {
       if (matcher === 'any-depth') addCursor(next, steps, at);
       else if (matcher?.(step)) addCursor(next, steps, at + 1);
     }
-    return new PathPatterns(next);
+    const stays = ({ steps, at }: Cursor, index: number): boolean =>
+      steps === next[index]?.steps && at === next[index].at;
+    return next.length === this.cursors.length && this.cursors.every(stays) ? this : new PathPatterns(next);
   }
 
   /** Steps into an item of a list whose keys are unknown, so that a pattern may pick it by any field. */
