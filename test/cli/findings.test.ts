@@ -49,7 +49,10 @@ test.each([
   [['serve', '--store', 'a'], '--store needs a cluster'],
   [['serve', '--context', 'a'], '--context needs --kubeconfig'],
   [['findings', '--store', 'a/b'], 'the name of a namespace'],
-  [['findings', '--kubeconfig', scratchFile('config', 'contexts: []'), '--context', 'absent'], 'no context absent'],
+  [
+    ['findings', '--kubeconfig', scratchFile('config', 'contexts: []'), '--context', 'absent'],
+    'the kubeconfig has no context absent',
+  ],
   [['findings', '--context', 'a'], 'there is no cluster to read the store from: pass --kubeconfig'],
   [['findings'], 'there is no cluster to read the store from: pass --kubeconfig'],
 ])('case %# names its fix', async (args, message) => {
