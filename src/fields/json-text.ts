@@ -41,34 +41,34 @@ function flawsOf(value: Json | undefined, depth: number): number {
   else {
     for (const key in value) {
       const inner = value[key];
-      // Field sets hold no numbers, and nest as the fields that they stand for do.
-      if (typeof inner !== 'string' && key !== 'fieldsV1') flaws |= flawsOf(inner, depth + 1);
+      if (typeof inner !== 'string') flaws |= flawsOf(inner, depth + 1);
     }
   }
   return flaws;
 }
 
-function textNestsTooDeep(json: string): boolean {
+/** Just past the bracket that closes the first one from `start` on, or the text's end. Undefined past the depth limit. */
+export function endOfBrackets(json: string, start: number): number | undefined {
   let depth = 0;
-  for (let at = 0; at < json.length; at++) {
+  for (let at = start; at < json.length; at++) {
     const character = json[at];
     if (character === '"') {
       for (at++; at < json.length && json[at] !== '"'; at++) if (json[at] === '\\') at++;
     } else if (character === '{' || character === '[') {
-      if (++depth > MAX_DEPTH) return true;
-    } else if (character === '}' || character === ']') depth--;
+      if (++depth > MAX_DEPTH) return undefined;
+    } else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
   }
-  return false;
+  return json.length;
 }
 
 /**
- * JSON with its integers exact, or undefined for text that nests past the limit. Long text is checked before it is
- * parsed: megabytes of brackets would take seconds and hundreds of MiB.
+ * JSON with its integers exact, or undefined for text that nests past the limit when it starts at `depth`. Long text is
+ * checked before it is parsed: megabytes of brackets would take seconds and hundreds of MiB.
  */
-export function parseJson(text: string): Json | undefined {
-  if (text.length > SHORT_TEXT && textNestsTooDeep(text)) return undefined;
+export function parseJson(text: string, depth = 1): Json | undefined {
+  if (text.length > SHORT_TEXT && endOfBrackets(text, 0) === undefined) return undefined;
   const value = JSON.parse(text) as Json;
-  const flaws = flawsOf(value, 1);
+  const flaws = flawsOf(value, depth);
   if (flaws & TOO_DEEP) return undefined;
   return flaws & ROUNDED ? parseExact(text) : value;
 }

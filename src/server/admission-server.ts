@@ -63,7 +63,9 @@ export class AdmissionServer {
     this.app.server.on('tlsClientError', () => parts.metrics.refusedHandshakes.inc());
     // Fastify's own parser refuses `__proto__` keys, which objects may hold.
     this.app.removeAllContentTypeParsers();
-    this.app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    // It remembers the parser of a named type, and searches for that of `*` on each request.
+    for (const type of ['application/json', '*'])
+      this.app.addContentTypeParser(type, { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
     this.app.setErrorHandler((error, _request, reply) => this.refuse(error, reply));
     this.addRoutes();
   }

@@ -2,14 +2,14 @@ import type { Json } from '../fields/json.js';
 import { MAX_DEPTH } from '../fields/json-text.js';
 import { decode } from '../input/text-file.js';
 import { type Review, readReview } from '../write/admission-review.js';
-import { FieldSetCache } from './field-set-cache.js';
+import { PieceCache } from './piece-cache.js';
 import { RefusedRequest } from './refusal.js';
 
-const fieldSets = new FieldSetCache();
+const pieces = new PieceCache();
 
 function parseBody(text: string): Json | undefined {
   try {
-    return fieldSets.parse(text);
+    return pieces.parse(text);
   } catch {
     // The parser's own message quotes the body, which may hold secrets.
     throw new RefusedRequest('invalid', 'the body is not JSON');
