@@ -63,8 +63,9 @@ async function connect(flags: ServeFlags): Promise<{
     if (certSecret) throw new InputError('--cert-secret needs a cluster: run in a Pod, or pass --kubeconfig');
     return {};
   }
+  // A server's live data is small, so with less room than this full collections come often enough to slow reviews.
+  keepHeapSmall(50);
   // The client costs about 70 MiB and a second to load.
-  keepHeapSmall();
   const { clientConfiguration } = await import('../cluster/connection.js');
   const { loadKubeConfig, podKubeConfig } = await import('../cluster/kubeconfig.js');
   const { eventsApi } = await import('../cluster/events-api.js');
