@@ -1,7 +1,8 @@
+import { parseJson } from '../dist/fields/json-text.js';
 import { Guard } from '../dist/guard/guard.js';
 import { Policy } from '../dist/policy/policy.js';
 import { answer } from '../dist/server/answer.js';
-import { readBody } from '../dist/server/body.js';
+import { readReview } from '../dist/write/admission-review.js';
 import { stored, writeOf } from '../test/support/objects.js';
 import { inTurn, median } from './measure.js';
 
@@ -38,7 +39,8 @@ function sample(judge, body, size) {
 function judgeIn(mode, stage) {
   const guard = new Guard(new Policy(undefined, { mode }));
   return (body) => {
-    const { uid, update } = readBody(body);
+    // Not as the server reads it, whose cache would spare the repeats of a small body their parsing.
+    const { uid, update } = readReview(parseJson(body.toString()));
     const decision = guard.review(update, stage, Date.now());
     if (decision.faults.length > 0) throw decision.faults[0].error;
     return answer(uid, decision, false);
