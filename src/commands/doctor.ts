@@ -1,7 +1,7 @@
-import { ClusterView } from '../cluster/cluster-view.js';
-import { loadKubeConfig } from '../cluster/kubeconfig.js';
 import { examine } from '../doctor/examine.js';
 import { printChecks } from '../doctor/printout.js';
+import { ClusterView } from '../kube/cluster-view.js';
+import { loadKubeConfig } from '../kube/kubeconfig.js';
 import type { ClusterFlags } from './flags.js';
 
 export function doctor(flags: ClusterFlags): Promise<number> {

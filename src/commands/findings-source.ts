@@ -14,7 +14,7 @@ export async function* findingsFrom(
   const sources =
     files.length > 0
       ? files.map((file) => readFindings(file, observer))
-      : [(await import('../cluster/store-reader.js')).readStore(flags, observer)];
+      : [(await import('../store/store-reader.js')).readStore(flags, observer)];
   for (const source of sources) {
     for await (const finding of source) if (matches(finding)) yield finding;
   }

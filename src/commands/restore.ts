@@ -1,14 +1,14 @@
-import { type Outcome, pathsOf, restoreFleet } from '../cluster/fleet-restore.js';
-import { hasKubeConfig, loadKubeConfig } from '../cluster/kubeconfig.js';
 import { stringifyExact } from '../fields/json-text.js';
+import { objectLabel } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { displayName } from '../input/text-file.js';
+import { hasKubeConfig, loadKubeConfig } from '../kube/kubeconfig.js';
 import { isLossRule } from '../policy/vocabulary.js';
-import { reasonToSkip, restorableOf, tasksByObject } from '../repair/restorable.js';
-import { objectLabel } from '../report/loss-diff.js';
 import { Progress } from '../report/progress.js';
 import { fallsShort, outcomeLines, outcomeSummary } from '../report/restore-outcomes.js';
 import { print } from '../report/terminal.js';
+import { type Outcome, pathsOf, restoreFleet } from '../restore/fleet-restore.js';
+import { reasonToSkip, restorableOf, tasksByObject } from '../restore/restorable.js';
 import { InputError } from '../text/input-error.js';
 import { counted, listed, printable } from '../text/phrases.js';
 import { findingsFrom } from './findings-source.js';

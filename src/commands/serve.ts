@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { EventsApi } from '../cluster/events-api.js';
-import { isInPod } from '../cluster/pod.js';
-import { type SchemaApi, SchemaStore } from '../cluster/schema-store.js';
 import { Guard } from '../guard/guard.js';
 import { readPolicy } from '../input/policy-file.js';
 import { loadAndWatch } from '../input/watch.js';
+import { isInPod } from '../kube/pod.js';
 import { Policy } from '../policy/policy.js';
+import { type SchemaApi, SchemaStore } from '../schemas/schema-store.js';
 import { WebhookServer } from '../server/webhook-server.js';
+import type { EventsApi } from '../sinks/events-api.js';
 import { createLog, throttled } from '../sinks/log.js';
 import { Metrics } from '../sinks/metrics.js';
 import { type Destinations, openSinks } from '../sinks/open-sinks.js';
@@ -66,12 +66,12 @@ async function connect(flags: ServeFlags): Promise<{
   // A server's live data is small, so with less room than this full collections come often enough to slow reviews.
   keepHeapSmall(50);
   // The client costs about 70 MiB and a second to load.
-  const { clientConfiguration } = await import('../cluster/connection.js');
-  const { loadKubeConfig, podKubeConfig } = await import('../cluster/kubeconfig.js');
-  const { eventsApi } = await import('../cluster/events-api.js');
-  const { certificateStore } = await import('../cluster/certificate-store.js');
-  const { schemaApi } = await import('../cluster/schema-api.js');
-  const { storeApi } = await import('../cluster/store-api.js');
+  const { clientConfiguration } = await import('../kube/connection.js');
+  const { loadKubeConfig, podKubeConfig } = await import('../kube/kubeconfig.js');
+  const { eventsApi } = await import('../sinks/events-api.js');
+  const { certificateStore } = await import('../tls/certificate-store.js');
+  const { schemaApi } = await import('../schemas/schema-api.js');
+  const { storeApi } = await import('../store/store-api.js');
   const config = kubeconfig ? loadKubeConfig(flags) : podKubeConfig();
   const bounds = {
     records: flags.storeMaxRecords,

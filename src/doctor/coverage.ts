@@ -1,8 +1,8 @@
 // What no hook guards, and should.
 
-import type { ClusterView, Resource } from '../cluster/cluster-view.js';
 import { type JsonObject, listField, objectField } from '../fields/json.js';
 import { entriesOf } from '../fields/managed-fields.js';
+import type { ClusterView, Resource } from '../kube/cluster-view.js';
 import { inLanes, unique } from '../text/collections.js';
 import { counted, listed } from '../text/phrases.js';
 import { failed, note, type Outcome, ok, prevented } from './outcome.js';

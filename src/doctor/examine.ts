@@ -1,6 +1,6 @@
-import { explainApiError } from '../cluster/api-error.js';
-import type { ClusterView, Resource } from '../cluster/cluster-view.js';
 import { textField } from '../fields/json.js';
+import { explainApiError } from '../kube/api-error.js';
+import type { ClusterView, Resource } from '../kube/cluster-view.js';
 import { InputError } from '../text/input-error.js';
 import type { ReplicaState } from '../write/probe.js';
 import { caBundle, configured, noMutatingHook, noValidatingHook } from './configuration.js';

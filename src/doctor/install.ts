@@ -1,5 +1,5 @@
-import type { ClusterView, Resource } from '../cluster/cluster-view.js';
 import { field, isObject, type Json, type JsonObject, listField, textField } from '../fields/json.js';
+import type { ClusterView, Resource } from '../kube/cluster-view.js';
 
 export const HOOKS = { mutate: 'mutating', validate: 'validating' } as const;
 export type Stage = keyof typeof HOOKS;

@@ -1,4 +1,4 @@
-import { explainApiError, statusOf } from '../cluster/api-error.js';
+import { explainApiError, statusOf } from '../kube/api-error.js';
 
 export interface Outcome {
   readonly status: 'ok' | 'note' | 'failed' | 'unknown';

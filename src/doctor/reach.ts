@@ -1,8 +1,8 @@
 // Under failurePolicy Ignore a write lands whether or not a hook was reached, so only the hook's own answer counts.
 import { randomUUID } from 'node:crypto';
-import { explainApiError } from '../cluster/api-error.js';
-import type { ClusterView, Resource } from '../cluster/cluster-view.js';
 import { field, type Json, type JsonObject, listField, objectField, textField } from '../fields/json.js';
+import { explainApiError } from '../kube/api-error.js';
+import type { ClusterView, Resource } from '../kube/cluster-view.js';
 import { PROBE_ANNOTATION, type ReplicaState, stateIn } from '../write/probe.js';
 import { guards, type Hook } from './install.js';
 import { failed, type Outcome, ok, prevented, unknown } from './outcome.js';
@@ -53,7 +53,7 @@ async function guardedObjects(view: ClusterView, { webhook }: Hook) {
 async function probeWith(view: ClusterView, hook: Hook, resource: Resource, metadata: JsonObject): Promise<Probe> {
   const [namespace, name, nonce] = [textField(metadata, 'namespace'), textField(metadata, 'name'), randomUUID()];
   const path = `${resource.root}${namespace && `/namespaces/${namespace}`}/${resource.plural}/${encodeURIComponent(name)}`;
-  const { warnings, refusal } = await view.dryRunPatch(path, [
+  const { warnings, refusal } = await view.dryRunPatch(path, 'patchguard-doctor', [
     field(metadata, 'annotations')
       ? { op: 'add', path: `/metadata/annotations/${PROBE_ANNOTATION.replace('/', '~1')}`, value: nonce }
       : { op: 'add', path: '/metadata/annotations', value: { [PROBE_ANNOTATION]: nonce } },

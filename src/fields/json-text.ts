@@ -1,4 +1,5 @@
 import { isInteger, parse, stringify } from 'lossless-json';
+import { printable } from '../text/phrases.js';
 import type { Json } from './json.js';
 
 /** Far past any real object, and shallow enough that no recursive walk can exhaust the stack. */
@@ -71,4 +72,9 @@ export function parseJson(text: string, depth = 1): Json | undefined {
   const flaws = flawsOf(value, depth);
   if (flaws & TOO_DEEP) return undefined;
   return flaws & ROUNDED ? parseExact(text) : value;
+}
+
+/** JSON's own quoting leaves C1 controls and direction marks as they are. */
+export function jsonText(value: unknown, indent?: number): string {
+  return stringifyExact(value, indent).replace(/[^\n -~]+/g, printable);
 }

@@ -87,3 +87,7 @@ export function writeOf({ object, subresource, user }: Pick<Finding, 'object' | 
   const { kind, namespace, name, uid, resourceVersion } = object;
   return JSON.stringify([uid || [kind, namespace, name], resourceVersion, subresource, user]);
 }
+
+export function objectLabel({ kind, namespace, name }: ObjectReference): string {
+  return `${kind} ${namespace && `${namespace}/`}${name}`;
+}

@@ -6,7 +6,7 @@ import { Ownership } from '../fields/ownership.js';
 import { formatPath, isItem, type Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
 import { reassign } from '../fields/reassign.js';
-import { isOutOfReach, type Loss } from '../loss/losses.js';
+import { isOutOfReach, type Loss } from '../loss/loss.js';
 import type { Masking } from '../policy/masking.js';
 import { unique } from '../text/collections.js';
 import { clip } from '../text/phrases.js';

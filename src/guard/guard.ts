@@ -16,9 +16,7 @@ import { type Decision, decide, type Fault, type Item, NOTHING_TO_SAY } from './
 import { intendedResponse, responseAt, VANTAGES, type Vantage } from './response.js';
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: Scene): boolean {
-  return policy
-    .allowances(rule, write.update, () => write.writer.manager)
-    .some(({ paths }) => !paths || (found.length > 0 && found.every((path) => paths.covers(path))));
+  return policy.allows(rule, write.update, () => write.writer.manager)(found.map((path) => ({ path })));
 }
 
 /** A loop's finding speaks for its writes, unless the policy silences that finding. */

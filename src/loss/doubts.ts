@@ -5,7 +5,7 @@ import { isCondition, isConditionList } from '../shape/conditions.js';
 import { once } from '../text/collections.js';
 import { type Area, areaOf } from '../write/halves.js';
 import { type Evidence, oneThingAmong } from './evidence.js';
-import { governsDeletion, inMetadata, type Loss } from './losses.js';
+import { governsDeletion, inMetadata, type Loss } from './loss.js';
 
 /** Something that makes the loss of another's value less than sure. */
 interface Doubt<Context extends unknown[]> {

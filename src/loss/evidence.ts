@@ -6,7 +6,8 @@ import { isConditionList } from '../shape/conditions.js';
 import { groupBy, unique } from '../text/collections.js';
 import { type Area, areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
-import { effectsOf, governsDeletion, type Loss } from './losses.js';
+import { effectsOf } from './effects.js';
+import { governsDeletion, type Loss } from './loss.js';
 import { Roles } from './roles.js';
 
 /** Whose a loss was, leaf by leaf. A leaf that the writer shares with others counts as its own. */

@@ -1,5 +1,5 @@
 import { type Evidence, goesWithTopLevelField } from './evidence.js';
-import { inMetadata, type Loss } from './losses.js';
+import { inMetadata, type Loss } from './loss.js';
 import { type Reason, type Verdict, warning } from './reason.js';
 import { bareRemoval } from './reasons/bare-removal.js';
 import { collapse } from './reasons/collapse.js';

@@ -1,6 +1,6 @@
 import type { Severity } from '../policy/vocabulary.js';
 import type { Evidence } from './evidence.js';
-import type { Loss } from './losses.js';
+import type { Loss } from './loss.js';
 
 export interface Verdict {
   readonly severity: Severity | 'silent';

@@ -5,7 +5,7 @@ import type { Policy } from '../policy/policy.js';
 import { diffDocuments, fromBase64, mayBeDocument } from '../shape/documents.js';
 import { areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
-import type { Loss, Sign } from './losses.js';
+import type { Loss, Sign } from './loss.js';
 
 const DOCUMENTS_A_WRITE = 4;
 

@@ -5,7 +5,7 @@ import type { Schema } from '../shape/schema.js';
 import { schemaBelow } from '../shape/shape.js';
 import { areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
-import type { Loss } from './losses.js';
+import type { Loss } from './loss.js';
 
 const subsets = new WeakMap<Schema, WeakMap<Schema, boolean>>();
 

@@ -22,10 +22,8 @@ export interface Behaviour {
   readonly rules: Partial<Record<RuleId, Setting>>;
 }
 
-/** An `allow` entry that fits the write. With no paths, it allows them all. */
-export interface Allowance {
-  readonly paths: PathPatterns | undefined;
-}
+/** Whether one `allow` entry covers all of these places. Each loss is asked about alone, and any other finding whole. */
+export type Allows = (places: readonly { readonly path: Path; readonly value?: Json }[]) => boolean;
 
 type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
 type Secrecy = 'redact' | 'mask' | 'unmask';
@@ -88,7 +86,12 @@ export class Policy {
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
   private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
-  private readonly allow: readonly (Allowance & { fits: Selects; manager?: Matcher; rules: readonly RuleId[] })[];
+  private readonly allow: readonly {
+    fits: Selects;
+    manager?: Matcher;
+    rules: readonly RuleId[];
+    paths?: PathPatterns;
+  }[];
   private readonly protect: readonly { fits: Selects; excuses: Excuses; paths: string[] }[];
   private readonly secrecy: Readonly<Record<Secrecy, readonly { fits: Selects; paths: string[] }[]>>;
   private readonly compiled = new LRUCache<string, PathPatterns>({ max: 500 });
@@ -140,14 +143,17 @@ export class Policy {
     return this.patterns(this.secrecy[list], ({ fits }) => fits(update), list);
   }
 
-  /** The `allow` entries that fit, and for a loss rule the `protect` entries that except this writer. */
-  allowances(rule: RuleId, update: Update, manager: () => string): Allowance[] {
-    const allowed = this.allow.filter(
-      (entry) => entry.rules.includes(rule) && entry.fits(update) && (entry.manager?.(manager()) ?? true),
-    );
-    if (!isLossRule(rule)) return allowed;
-    const paths = this.patterns(this.protect, ({ fits, excuses }) => fits(update) && excuses(update, manager));
-    return paths.exhausted ? allowed : [...allowed, { paths }];
+  /** What this writer may do. For a loss rule, a `protect` entry that excepts it counts as an `allow` entry. */
+  allows(rule: RuleId, update: Update, manager: () => string): Allows {
+    const allowed = this.allow
+      .filter((entry) => entry.rules.includes(rule) && entry.fits(update) && (entry.manager?.(manager()) ?? true))
+      .map(({ paths }) => paths);
+    if (isLossRule(rule))
+      allowed.push(this.patterns(this.protect, ({ fits, excuses }) => fits(update) && excuses(update, manager)));
+    return (places) =>
+      allowed.some(
+        (paths) => !paths || (places.length > 0 && places.every(({ path, value }) => paths.covers(path, value))),
+      );
   }
 
   sameManager(a: string, b: string): boolean {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
-import { LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './built-in.js';
+import { LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './defaults.js';
 import type { RuleId, Setting } from './vocabulary.js';
 import { ADVISORY_RULES, ADVISORY_SETTINGS, BLOCKING_RULES, MODES, RULE_IDS, SETTINGS } from './vocabulary.js';
 

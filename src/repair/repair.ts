@@ -5,7 +5,7 @@ import { lineage, pathKey } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
 import { judgeLosses } from '../loss/judge.js';
-import type { Loss } from '../loss/losses.js';
+import type { Loss } from '../loss/loss.js';
 import { unique } from '../text/collections.js';
 import type { Mark } from '../write/marks.js';
 import type { Write } from '../write/write.js';

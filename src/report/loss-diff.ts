@@ -1,16 +1,12 @@
 import { stringify } from 'yaml';
 import { isContainer } from '../fields/json.js';
-import { type ObjectReference, WITHHELD } from '../findings/finding.js';
+import { WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
 import { clip, counted } from '../text/phrases.js';
 
 const LINES_A_VALUE = 40;
-
-export function objectLabel({ kind, namespace, name }: ObjectReference): string {
-  return `${kind} ${namespace && `${namespace}/`}${name}`;
-}
 
 /** What a finding lost, as the removed lines of a diff. Empty for the rules that are not about losses. */
 export function lossDiff(finding: StoredFinding): string[] {

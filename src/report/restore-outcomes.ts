@@ -1,6 +1,6 @@
-import { type Outcome, pathsOf } from '../cluster/fleet-restore.js';
+import { objectLabel } from '../findings/finding.js';
+import { type Outcome, pathsOf } from '../restore/fleet-restore.js';
 import { counted } from '../text/phrases.js';
-import { objectLabel } from './loss-diff.js';
 import { paint, type Style } from './terminal.js';
 
 const WORDS: Readonly<Record<Outcome['state'], readonly [word: string, style?: Style]>> = {

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { styleText } from 'node:util';
-import { stringifyExact } from '../fields/json-text.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { printable } from '../text/phrases.js';
 
@@ -11,11 +10,6 @@ export const SEVERITY_STYLE: Readonly<Record<Severity, Style>> = { error: 'red',
 export function paint(text: string, style?: Style): string {
   const coloured = style && process.stdout.isTTY && process.stdout.hasColors();
   return coloured ? styleText(style, printable(text)) : printable(text);
-}
-
-/** JSON's own quoting leaves C1 controls and direction marks as they are. */
-export function jsonText(value: unknown, indent?: number): string {
-  return stringifyExact(value, indent).replace(/[^\n -~]+/g, printable);
 }
 
 /** Waits for a slow reader, so that a long run's output does not pile up in memory. */

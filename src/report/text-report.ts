@@ -1,11 +1,11 @@
+import type { Ranked } from '../cases/rankings.js';
+import type { ControllerReport, Report } from '../cases/summary.js';
+import { evidenceText } from '../cases/write-backs.js';
+import { objectLabel } from '../findings/finding.js';
+import { HOW_TO_RESTORE } from '../restore/restore-command.js';
 import { counted, printable } from '../text/phrases.js';
-import { objectLabel } from './loss-diff.js';
-import { policyNotes } from './preview.js';
-import type { Ranked } from './rankings.js';
-import { HOW_TO_RESTORE } from './restore-command.js';
-import { type ControllerReport, overview, type Report } from './summary.js';
+import { overview, policyNotes } from './overview.js';
 import { paint } from './terminal.js';
-import { evidenceText } from './write-backs.js';
 
 /** People get the worst, and the JSON output has all. */
 const CONTROLLERS_SHOWN = 50;

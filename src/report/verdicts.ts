@@ -1,8 +1,9 @@
-import { type Finding, writeOf } from '../findings/finding.js';
+import { jsonText } from '../fields/json-text.js';
+import { type Finding, objectLabel, writeOf } from '../findings/finding.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
-import { lossDiff, objectLabel } from './loss-diff.js';
-import { jsonText, paint, print, SEVERITY_STYLE } from './terminal.js';
+import { lossDiff } from './loss-diff.js';
+import { paint, print, SEVERITY_STYLE } from './terminal.js';
 
 export interface VerdictFlags {
   readonly output: 'table' | 'jsonl';

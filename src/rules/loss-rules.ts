@@ -1,5 +1,5 @@
 import type { Judgement } from '../loss/judge.js';
-import { governsDeletion, type Loss } from '../loss/losses.js';
+import { governsDeletion, type Loss } from '../loss/loss.js';
 import { ALLOW_REMOVAL, LOSS_RULE_OF, SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { isCondition, isConditionList } from '../shape/conditions.js';
 import { unique } from '../text/collections.js';

@@ -1,6 +1,6 @@
 import type { Path } from '../fields/path.js';
 import type { Span } from '../history/rate.js';
-import type { Loss } from '../loss/losses.js';
+import type { Loss } from '../loss/loss.js';
 import type { RuleId, Severity } from '../policy/vocabulary.js';
 import type { Scene } from './scene.js';
 

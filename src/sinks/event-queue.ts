@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { explainApiError, statusOf } from '../cluster/api-error.js';
-import type { EventsApi } from '../cluster/events-api.js';
 import type { Finding } from '../findings/finding.js';
+import { explainApiError, statusOf } from '../kube/api-error.js';
+import type { EventsApi } from './events-api.js';
 import type { EventDrop } from './metrics.js';
 import type { Sink } from './recorder.js';
 

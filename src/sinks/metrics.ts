@@ -1,5 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Finding } from '../findings/finding.js';
+import { STORE_DROPS } from '../store/store-queue.js';
 import { FINDING_LABELS, FindingSeries, isAlarming } from './finding-series.js';
 
 const DURATIONS_A_BATCH = 128;
@@ -8,8 +9,6 @@ const REFUSALS = ['invalid', 'too_large', 'too_deep', 'overloaded', 'timed_out']
 export type Refusal = (typeof REFUSALS)[number];
 const EVENT_DROPS = ['queue_full', 'rate_limited', 'refused', 'throttled', 'unreachable'] as const;
 export type EventDrop = (typeof EVENT_DROPS)[number];
-const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'unreachable'] as const;
-export type StoreDrop = (typeof STORE_DROPS)[number];
 
 /** Names and labels here are part of the interface: see docs/observability.md. */
 export class Metrics {

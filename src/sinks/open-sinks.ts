@@ -1,15 +1,15 @@
-import { explainApiError } from '../cluster/api-error.js';
-import type { EventsApi } from '../cluster/events-api.js';
-import type { StoreApi } from '../cluster/store-api.js';
-import type { StoreBounds } from '../cluster/store-writer.js';
+import { explainApiError } from '../kube/api-error.js';
+import type { StoreApi } from '../store/store-api.js';
+import { StoreQueue } from '../store/store-queue.js';
+import type { StoreBounds } from '../store/store-writer.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
+import type { EventsApi } from './events-api.js';
 import { findingsLog, summingUp } from './findings-log.js';
 import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
 import { Output } from './output.js';
 import type { Sink } from './recorder.js';
-import { StoreQueue } from './store-queue.js';
 
 export interface Destinations {
   readonly auditLog?: string;
@@ -23,7 +23,7 @@ export function openSinks(
   metrics: Metrics,
   complain: Complain,
 ): Sink[] {
-  const sinks = [
+  const sinks: Sink[] = [
     summingUp(findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))),
   ];
   if (auditLog) {

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { SchemaListener } from '../cluster/schema-store.js';
+import type { SchemaListener } from '../schemas/schema-store.js';
 import { listed } from '../text/phrases.js';
 import { throttled } from './log.js';
 import type { Metrics } from './metrics.js';

@@ -3,8 +3,8 @@ import { field, type JsonObject, without } from '../fields/json.js';
 import { counterpart, type Entry } from '../fields/managed-fields.js';
 import { type Claim, leavesOf, Ownership } from '../fields/ownership.js';
 import { apiVersionOf } from '../shape/shape.js';
+import type { Edit } from './edit.js';
 import { type Area, areaOf } from './halves.js';
-import type { Write } from './write.js';
 
 /**
  * Who owned what a write takes away. A claim made in another API version says nothing by its path, since conversion
@@ -13,11 +13,11 @@ import type { Write } from './write.js';
 export class FormerOwners {
   /** The claims made in this version, and those of other versions that this write ends. */
   readonly byPath: Ownership;
-  private readonly write: Write;
+  private readonly write: Edit;
   private readonly converted: ReadonlySet<Entry>;
   private knownStrays?: Map<Area, Claim[]>;
 
-  constructor(write: Write) {
+  constructor(write: Edit) {
     const { stored, incoming, update } = write;
     const apiVersion = apiVersionOf(update);
     const fieldsOf = (entry: Entry): JsonObject => {

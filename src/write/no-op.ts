@@ -1,7 +1,7 @@
 import { METADATA_CONTENT } from '../fields/diff.js';
 import { equal, field, isContainer, isObject, type Json, type JsonObject, without } from '../fields/json.js';
 import { counterpart } from '../fields/managed-fields.js';
-import type { Write } from './write.js';
+import type { Edit } from './edit.js';
 
 /** A write that changes no content and no ownership. */
 export interface NoOp {
@@ -24,14 +24,14 @@ function asReadBack(section: Json | undefined): Json | undefined {
 }
 
 /** The half that the API server is sure to reset. Anything else has to be equal. */
-function ignoredKeys(write: Write): string[] {
+function ignoredKeys(write: Edit): string[] {
   if (write.progress !== 'proposed') return [];
   if (write.update.subresource === 'status') return ['spec'];
   return write.update.subresource === '' && write.statusFate === 'discarded' ? ['status'] : [];
 }
 
 // Stricter than the diff, to which `{}`, null and absent are alike: outside metadata they are stored differently.
-function sameContent(write: Write, was: JsonObject, is: JsonObject): boolean {
+function sameContent(write: Edit, was: JsonObject, is: JsonObject): boolean {
   const skipped = [...FILLED_IN, ...METADATA_CONTENT, 'managedFields'];
   if (!equal(without(was, skipped), without(is, skipped))) return false;
   if (!METADATA_CONTENT.every((key) => equal(asReadBack(was[key]), asReadBack(is[key])))) return false;
@@ -40,7 +40,7 @@ function sameContent(write: Write, was: JsonObject, is: JsonObject): boolean {
   return equal(without(before, ignored), without(after, ignored));
 }
 
-function sameOwnership({ stored, incoming }: Write): boolean {
+function sameOwnership({ stored, incoming }: Edit): boolean {
   const untimed = (entry: JsonObject | undefined) => entry && without(entry, ['time']);
   return (
     equal(stored.marks.source, incoming.marks.source) &&
@@ -50,7 +50,7 @@ function sameOwnership({ stored, incoming }: Write): boolean {
 }
 
 /** Undefined for a write that changes something, and for one that the API server will itself see as no change. */
-export function findNoOp(write: Write): NoOp | undefined {
+export function findNoOp(write: Edit): NoOp | undefined {
   const { stored, incoming } = write;
   const [was, is] = [stored.metadata, incoming.metadata];
   if (write.changes.length > 0 || !isObject(was) || !isObject(is)) return undefined;

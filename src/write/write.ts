@@ -1,127 +1,14 @@
-import { type Change, diff } from '../fields/diff.js';
-import { field, type Json, type JsonObject, textField } from '../fields/json.js';
-import { type Entry, entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
-import { Ownership } from '../fields/ownership.js';
-import { NO_SCHEMAS } from '../shape/schema.js';
-import { Shape, type ShapeSources } from '../shape/shape.js';
+import type { JsonObject } from '../fields/json.js';
+import { Edit } from './edit.js';
 import { FormerOwners } from './former-owners.js';
-import { type Area, areaOf, type StatusFate, statusFate } from './halves.js';
-import { Marks } from './marks.js';
 import { findNoOp, type NoOp } from './no-op.js';
-import { compareVersions, type Progress, type Update } from './update.js';
 import { identifyWriter, type Writer } from './writer.js';
 
-const NO_SOURCES: ShapeSources = { schemas: NO_SCHEMAS, keysInPolicy: () => undefined };
-
-/** One version of the object, with its managedFields read on demand. */
-export class Version {
-  readonly metadata: Json | undefined;
-  readonly resourceVersion: string;
-  readonly managedFields: Json[];
-  private readonly apiVersion: string;
-  private knownEntries?: Entry[];
-  private knownOwnership?: Ownership;
-  private knownMarks?: Marks;
-
-  constructor(object: Json) {
-    this.apiVersion = textField(object, 'apiVersion');
-    this.managedFields = managedFieldsOf(object);
-    this.metadata = field(object, 'metadata');
-    this.resourceVersion = textField(this.metadata, 'resourceVersion');
-  }
-
-  get entries(): Entry[] {
-    this.knownEntries ??= entriesOf(this.managedFields);
-    return this.knownEntries;
-  }
-
-  /** The claims that were made in this object's own API version. */
-  get ownership(): Ownership {
-    this.knownOwnership ??= Ownership.inVersion(this.entries, this.apiVersion);
-    return this.knownOwnership;
-  }
-
-  get marks(): Marks {
-    this.knownMarks ??= Marks.of(this.managedFields);
-    return this.knownMarks;
-  }
-
-  get tracked(): boolean {
-    return this.entries.length > 0;
-  }
-
-  annotation(key: string): Json | undefined {
-    return field(field(this.metadata, 'annotations'), key);
-  }
-}
-
-/** One UPDATE, understood: whether it can land, which half of it counts, and what it changes. */
-export class Write {
-  readonly update: Update;
-  readonly progress: Progress;
-  readonly stored: Version;
-  readonly incoming: Version;
-  readonly shape: Shape;
-  readonly uid: string;
-  /** `stale` will get a 409. `ahead` met a lagging cache, and the API server will call again. */
-  readonly timing: 'current' | 'stale' | 'ahead';
-  private readonly sources: ShapeSources;
+/** One UPDATE, understood: its edit, who made it, and whose values it met. */
+export class Write extends Edit {
   private knownOwners?: FormerOwners;
-  private knownDifferences?: Change[];
-  private knownChanges?: Change[];
-  private knownFate?: StatusFate;
   private knownWriter?: Writer;
   private knownNoOp?: NoOp | null;
-
-  constructor(update: Update, progress: Progress, sources = NO_SOURCES) {
-    this.update = update;
-    this.progress = progress;
-    this.sources = sources;
-    this.stored = new Version(update.before);
-    this.incoming = new Version(update.after);
-    this.shape = new Shape(update, [this.stored, this.incoming], sources);
-    this.uid = textField(this.stored.metadata, 'uid');
-    const order = compareVersions(this.incoming.resourceVersion, this.stored.resourceVersion);
-    if (update.conflicted || order < 0) this.timing = 'stale';
-    else this.timing = order > 0 && progress !== 'stored' ? 'ahead' : 'current';
-  }
-
-  /** Tells this object from all others, one made anew under the same name included. */
-  get identity(): string {
-    const { resource, kind, namespace, name } = this.update;
-    return this.uid || `${resource}/${kind}/${namespace}/${name}`;
-  }
-
-  get terminating(): boolean {
-    return field(this.stored.metadata, 'deletionTimestamp') !== undefined;
-  }
-
-  get statusFate(): StatusFate {
-    this.knownFate ??= statusFate(this.stored.entries, this.incoming.entries);
-    return this.knownFate;
-  }
-
-  /** All that differs between the two objects, whether or not it will be stored. */
-  get differences(): Change[] {
-    this.knownDifferences ??= diff(this.update.before, this.update.after, this.shape);
-    return this.knownDifferences;
-  }
-
-  /** The differences that will surely be stored. One that is in doubt waits until the write is accepted. */
-  get changes(): Change[] {
-    this.knownChanges ??=
-      this.progress === 'proposed'
-        ? this.differences.filter(({ path }) => this.reaches(areaOf(path)))
-        : this.differences;
-    return this.knownChanges;
-  }
-
-  /** The differences in a status that the API server is about to throw away. */
-  get discardedStatus(): Change[] {
-    if (this.progress !== 'proposed' || this.update.subresource !== '') return [];
-    const changes = this.differences.filter(({ path }) => path[0] === 'status');
-    return changes.length > 0 && this.statusFate === 'discarded' ? changes : [];
-  }
 
   get formerOwners(): FormerOwners {
     this.knownOwners ??= new FormerOwners(this);
@@ -141,11 +28,5 @@ export class Write {
   /** The same write, with another new object. */
   leaving(after: JsonObject): Write {
     return new Write({ ...this.update, after }, this.progress, this.sources);
-  }
-
-  private reaches(area: Area): boolean {
-    const { subresource } = this.update;
-    if (subresource === '') return area !== 'status' || this.statusFate === 'kept';
-    return (subresource === 'status' && area === 'status') || (subresource === 'scale' && area === 'spec');
   }
 }

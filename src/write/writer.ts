@@ -1,7 +1,7 @@
 import { equal } from '../fields/json.js';
 import { counterpart, type Entry } from '../fields/managed-fields.js';
 import { isItem } from '../fields/path.js';
-import type { Write } from './write.js';
+import type { Edit } from './edit.js';
 
 export interface Writer {
   /** Empty where the write names nobody, as a pure removal may. */
@@ -11,7 +11,7 @@ export interface Writer {
 }
 
 /** The one entry whose time this write moved. It reads no field sets, so every write can afford it. */
-export function stampedEntry({ stored, incoming, update }: Write): Entry | undefined {
+export function stampedEntry({ stored, incoming, update }: Edit): Entry | undefined {
   const stamped = incoming.entries.filter(
     (entry) =>
       entry.subresource === update.subresource && entry.time > (counterpart(entry, stored.entries)?.time ?? ''),
@@ -26,7 +26,7 @@ function likeliest(candidates: readonly Entry[], tests: ((entry: Entry) => boole
 }
 
 /** The request names a manager only if the client set one. Otherwise it is whoever owns what this write set. */
-export function identifyWriter(write: Write): Writer {
+export function identifyWriter(write: Edit): Writer {
   const { stored, incoming, update } = write;
   const hasChanged = (entry: Entry): boolean => !equal(entry.source, counterpart(entry, stored.entries)?.source);
   const setters = new Set<Entry>();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { NameSet } from '../../src/report/name-set.js';
+import { NameSet } from '../../src/cases/name-set.js';
 import { engine, verdictOf } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 import { patchguard, scratchFile } from '../support/processes.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Rankings } from '../../src/report/rankings.js';
+import { Rankings } from '../../src/cases/rankings.js';
 import { engine, verdictOf } from '../support/engine.js';
 import { clobber, stored, writeOf } from '../support/objects.js';
 import { jsonLines, patchguard, scratchFile } from '../support/processes.js';

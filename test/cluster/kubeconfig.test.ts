@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { loadKubeConfig } from '../../src/cluster/kubeconfig.js';
-import { bodyOf, request } from '../../src/cluster/request.js';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
+import { bodyOf, request } from '../../src/kube/request.js';
 import { startControlPlane, succeeded } from '../support/control-plane.js';
 import { run, scratchFile, scratchFolder } from '../support/processes.js';
 

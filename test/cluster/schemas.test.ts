@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { loadKubeConfig } from '../../src/cluster/kubeconfig.js';
-import { schemaApi } from '../../src/cluster/schema-api.js';
-import { SchemaStore } from '../../src/cluster/schema-store.js';
 import { loadSchemas } from '../../src/input/crd-files.js';
+import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
+import { schemaApi } from '../../src/schemas/schema-api.js';
+import { SchemaStore } from '../../src/schemas/schema-store.js';
 import { compileDefinition } from '../../src/shape/openapi.js';
 import { startBalancer } from '../support/balancer.js';
 import { startControlPlane, succeeded } from '../support/control-plane.js';

@@ -12,10 +12,14 @@ const LAYERS = [
   'commands',
   'doctor',
   'server',
-  'sinks',
   'report',
-  'cluster',
+  'cases',
+  'restore',
+  'sinks',
+  'store',
+  'schemas',
   'tls',
+  'kube',
   'replay',
   'input',
   'guard',
@@ -48,6 +52,24 @@ test('imports point down the list of folders', () => {
   expect(
     local.filter(({ file, target }) => layerOf(relative(source, join(source, dirname(file), target))) < layerOf(file)),
   ).toEqual([]);
+});
+
+test('each folder is on the list', () => {
+  const folders = readdirSync(source).filter((name) => !name.endsWith('.ts'));
+  expect(folders.sort()).toEqual(LAYERS.toSorted());
+});
+
+test('no file imports itself through others, even for a type', () => {
+  const targetsOf = (from) =>
+    imports
+      .filter(({ file, target }) => file === from && target.startsWith('.'))
+      .map(({ target }) => join(dirname(from), target).replace(/\.js$/, '.ts'));
+  const left = new Map(imports.map(({ file }) => [file, targetsOf(file)]));
+  for (let size = 0; size !== left.size; ) {
+    size = left.size;
+    for (const [file, targets] of left) if (!targets.some((target) => left.has(target))) left.delete(file);
+  }
+  expect([...left.keys()]).toEqual([]);
 });
 
 test('from guard/ down, nothing can do I/O', () => {

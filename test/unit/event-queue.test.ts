@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ApiError } from '../../src/cluster/api-error.js';
+import { ApiError } from '../../src/kube/api-error.js';
 import { EventQueue } from '../../src/sinks/event-queue.js';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';

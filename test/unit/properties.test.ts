@@ -7,8 +7,8 @@ import { PathError, parsePath, parsePathList } from '../../src/fields/path-parse
 import { Guard } from '../../src/guard/guard.js';
 import { parsePolicy } from '../../src/policy/parse.js';
 import { Policy } from '../../src/policy/policy.js';
-import { restorableOf } from '../../src/repair/restorable.js';
-import { planRestore } from '../../src/repair/restore-plan.js';
+import { restorableOf } from '../../src/restore/restorable.js';
+import { planRestore } from '../../src/restore/restore-plan.js';
 import { answer } from '../../src/server/answer.js';
 import { readReview } from '../../src/write/admission-review.js';
 import { Write } from '../../src/write/write.js';

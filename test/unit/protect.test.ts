@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parsePath } from '../../src/fields/path-parser.js';
 import { parsePolicy } from '../../src/policy/parse.js';
-import { restorableOf } from '../../src/repair/restorable.js';
-import { planRestore } from '../../src/repair/restore-plan.js';
+import { restorableOf } from '../../src/restore/restorable.js';
+import { planRestore } from '../../src/restore/restore-plan.js';
 import { engine, patched, verdictOf } from '../support/engine.js';
 import { stored, WRITER, writeOf } from '../support/objects.js';
 

@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ApiError } from '../../src/cluster/api-error.js';
+import { stringifyExact } from '../../src/fields/json-text.js';
+import { ApiError } from '../../src/kube/api-error.js';
+import { Metrics } from '../../src/sinks/metrics.js';
+import { StoreBacklog } from '../../src/store/store-backlog.js';
+import { StoreQueue } from '../../src/store/store-queue.js';
 import {
   fromResource,
   mergeRecords,
@@ -9,11 +13,7 @@ import {
   recordOf,
   toResource,
   toStoredFinding,
-} from '../../src/cluster/store-record.js';
-import { stringifyExact } from '../../src/fields/json-text.js';
-import { Metrics } from '../../src/sinks/metrics.js';
-import { StoreBacklog } from '../../src/sinks/store-backlog.js';
-import { StoreQueue } from '../../src/sinks/store-queue.js';
+} from '../../src/store/store-record.js';
 import { engine, START } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 import { ROOT } from '../support/processes.js';

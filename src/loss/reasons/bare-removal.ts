@@ -1,5 +1,5 @@
 import { goesWithTopLevelField } from '../evidence.js';
-import { isSubtree } from '../losses.js';
+import { isSubtree } from '../loss.js';
 import { info, type Reason, SILENT, warning } from '../reason.js';
 
 /** A write that does nothing but remove most likely means to. It may also name no writer, and so be the owner's. */

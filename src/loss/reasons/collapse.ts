@@ -2,7 +2,7 @@ import { field, isObject, isZero, type Json, listField, objectField } from '../.
 import type { Step } from '../../fields/path.js';
 import { groupBy, once } from '../../text/collections.js';
 import type { Evidence } from '../evidence.js';
-import type { Loss } from '../losses.js';
+import type { Loss } from '../loss.js';
 import { error, type Reason, type Verdict, warning } from '../reason.js';
 
 function countValues(value: Json): number {

@@ -5,7 +5,7 @@ import { ALLOW_REMOVAL, LOSS_RULE_OF } from '../../policy/vocabulary.js';
 import { once } from '../../text/collections.js';
 import { type Area, hasStatusEntry } from '../../write/halves.js';
 import type { Write } from '../../write/write.js';
-import { inMetadata, type Loss } from '../losses.js';
+import { inMetadata, type Loss } from '../loss.js';
 import { excuse, type Reason } from '../reason.js';
 
 /** Only the write that adds or changes the annotation counts, so one left behind excuses nothing later. */
@@ -26,16 +26,14 @@ function isBookkeeping(loss: Loss, { stored }: Write): boolean {
 export const declared: Reason = excuse('declared', ({ write, policy, roles }) => {
   const onlyComputesDiff = write.update.dryRun && roles.bears('dryRun');
   const annotated = annotatedPaths(write);
-  const allowances = once((area: Area) =>
-    policy.allowances(LOSS_RULE_OF[area], write.update, () => write.writer.manager),
-  );
+  const allowsIn = once((area: Area) => policy.allows(LOSS_RULE_OF[area], write.update, () => write.writer.manager));
   return (loss) =>
     onlyComputesDiff ||
     (write.terminating && inMetadata(loss, 'finalizers')) ||
     (loss.area === 'metadata' && roles.bears('moving')) ||
     isBookkeeping(loss, write) ||
     (annotated.size > 0 && lineage(loss.path).some((key) => annotated.has(key))) ||
-    allowances(loss.area).some(({ paths }) => paths?.covers(loss.path, loss.value) ?? true);
+    allowsIn(loss.area)([loss]);
 });
 
 /** With a status subresource, a main write cannot touch status: the API server cleared it by itself. */

@@ -3,7 +3,7 @@ import { field } from '../../fields/json.js';
 import { formatPath, isItem, type Path } from '../../fields/path.js';
 import { once } from '../../text/collections.js';
 import { oneThingAmong } from '../evidence.js';
-import { inMetadata } from '../losses.js';
+import { inMetadata } from '../loss.js';
 import { excuse, info, type Reason, SILENT, warning } from '../reason.js';
 
 /** One annotation is all that the write loses: that is how a trigger is consumed. */

@@ -5,7 +5,7 @@ import { isItem } from '../../fields/path.js';
 import { isInsideCondition } from '../../shape/conditions.js';
 import { once } from '../../text/collections.js';
 import { type Area, areaOf } from '../../write/halves.js';
-import { isSubtree } from '../losses.js';
+import { isSubtree } from '../loss.js';
 import { excuse, type Reason, SILENT, warning } from '../reason.js';
 
 /** A typed client leaves out `false`, `0`, `""` and `{}`, and means nothing by it. */

@@ -3,7 +3,7 @@ import { field, without } from '../../fields/json.js';
 import { counterpart } from '../../fields/managed-fields.js';
 import { isCondition } from '../../shape/conditions.js';
 import type { Write } from '../../write/write.js';
-import { inMetadata, isSubtree } from '../losses.js';
+import { inMetadata, isSubtree } from '../loss.js';
 import { error, type Reason, SILENT, warning } from '../reason.js';
 
 /** With no managedFields, the size of a loss is all there is to go by. */

@@ -3,7 +3,7 @@ import { lineage, pathKey } from '../../fields/path.js';
 import { areaOf } from '../../write/halves.js';
 import type { Mark } from '../../write/marks.js';
 import type { Evidence } from '../evidence.js';
-import { isOutOfReach, type Loss } from '../losses.js';
+import { isOutOfReach, type Loss } from '../loss.js';
 import { error, type Reason } from '../reason.js';
 
 /** Whether a loss is one that the mark forbids. */

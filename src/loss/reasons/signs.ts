@@ -1,6 +1,6 @@
 import { isItem } from '../../fields/path.js';
 import type { Evidence } from '../evidence.js';
-import type { Loss, Sign } from '../losses.js';
+import type { Loss, Sign } from '../loss.js';
 import { type Reason, SILENT, warning } from '../reason.js';
 
 /** A sign of a loss is never proof of one, so each of these is a warning at most. */

@@ -1,14 +1,14 @@
+import { firstTimeOf, writesOf } from '../../cases/repeats.js';
+import type { WriteBacks } from '../../cases/write-backs.js';
 import { hash } from '../../fields/hash.js';
 import { stringifyExact } from '../../fields/json-text.js';
-import { writeOf } from '../../findings/finding.js';
+import { objectLabel, writeOf } from '../../findings/finding.js';
 import type { StoredFinding } from '../../input/findings-file.js';
 import { isLossRule } from '../../policy/vocabulary.js';
 import { counted, printable } from '../../text/phrases.js';
 import { splitApiVersion } from '../../write/update.js';
-import { lossDiff, objectLabel } from '../loss-diff.js';
-import { firstTimeOf, writesOf } from '../repeats.js';
+import { lossDiff } from '../loss-diff.js';
 import { userLabel } from '../text-report.js';
-import type { WriteBacks } from '../write-backs.js';
 import type { Fold, Occurrence, PageData } from './page-data.js';
 
 /** Each kind of finding has room of its own, so that noise cannot take the place of a loss. */

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
+import type { Report } from '../../cases/summary.js';
 import { SEVERITIES } from '../../policy/vocabulary.js';
+import { HOW_TO_RESTORE } from '../../restore/restore-command.js';
 import { unique } from '../../text/collections.js';
-import { policyNotes } from '../preview.js';
-import { HOW_TO_RESTORE } from '../restore-command.js';
-import { overview, type Report } from '../summary.js';
+import { overview, policyNotes } from '../overview.js';
 import { Html, html } from './markup.js';
 import type { PageData } from './page-data.js';
 import { SCRIPT } from './script.js';

@@ -1,7 +1,7 @@
 import { escapeGlob } from '../../policy/patterns.js';
+import { restoreCommand, shellWord } from '../../restore/restore-command.js';
 import { unique } from '../../text/collections.js';
 import { counted } from '../../text/phrases.js';
-import { restoreCommand, shellWord } from '../restore-command.js';
 import * as elements from './browser/elements.js';
 import * as list from './browser/list.js';
 import * as main from './browser/main.js';

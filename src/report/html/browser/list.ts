@@ -1,6 +1,6 @@
+import { restoreCommand } from '../../../restore/restore-command.js';
 import { unique } from '../../../text/collections.js';
 import { counted } from '../../../text/phrases.js';
-import { restoreCommand } from '../../restore-command.js';
 import type { Fold } from '../page-data.js';
 import { element, link, paged, timeText } from './elements.js';
 import { byRule, ranked, tally } from './selection.js';

@@ -5,10 +5,10 @@ import { counterpart, entriesOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
 import { formatPath } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
+import { setManagedFields, withMarks } from '../repair/marks.js';
 import { listed } from '../text/phrases.js';
 import { splitApiVersion } from '../write/update.js';
-import { Version } from '../write/write.js';
-import { setManagedFields, withMarks } from './marks.js';
+import { Version } from '../write/version.js';
 import type { Recorded, Value } from './restorable.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { mergeRecords, RANKS, rankOf, type StoreRecord } from '../cluster/store-record.js';
 import { stringifyExact } from '../fields/json-text.js';
+import { mergeRecords, RANKS, rankOf, type StoreRecord } from './store-record.js';
 
 export interface Waiting {
   readonly name: string;

@@ -2,11 +2,11 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
 import { parseExact, stringifyExact } from '../fields/json-text.js';
 import type { ObjectReference } from '../findings/finding.js';
+import { unlessGone } from '../kube/api-error.js';
+import { CALL_TIMEOUT_MS } from '../kube/connection.js';
+import { bodyOf, request } from '../kube/request.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
-import { RestoreRefused } from '../repair/restore-plan.js';
-import { unlessGone } from './api-error.js';
-import { CALL_TIMEOUT_MS } from './connection.js';
-import { bodyOf, request } from './request.js';
+import { RestoreRefused } from './restore-plan.js';
 
 /** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
 export class ObjectClient {

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { formatPath } from '../fields/path.js';
-import type { Task, Value } from '../repair/restorable.js';
-import { RestoreRefused } from '../repair/restore-plan.js';
+import { explainApiError, statusOf } from '../kube/api-error.js';
 import { inLanes } from '../text/collections.js';
 import { InputError } from '../text/input-error.js';
 import { listed } from '../text/phrases.js';
-import { explainApiError, statusOf } from './api-error.js';
 import { ObjectFinder } from './object-client.js';
+import type { Task, Value } from './restorable.js';
+import { RestoreRefused } from './restore-plan.js';
 import { Restorer } from './restorer.js';
 
 /** Enough to hide the round trips, and too few to crowd an API server in the middle of an incident. */

@@ -1,6 +1,6 @@
 import { AdmissionregistrationV1Api, type Configuration, CoreV1Api } from '@kubernetes/client-node';
-import type { CertificateStore } from '../tls/secret-keeper.js';
-import { explainApiError, statusOf, unlessGone } from './api-error.js';
+import { explainApiError, statusOf, unlessGone } from '../kube/api-error.js';
+import type { CertificateStore } from './secret-keeper.js';
 
 export interface StoreNames {
   readonly namespace: string;

@@ -1,8 +1,8 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
-import { unlessGone } from './api-error.js';
-import { CALL_TIMEOUT_MS } from './connection.js';
-import { bodyOf, type Call, request } from './request.js';
+import { unlessGone } from '../kube/api-error.js';
+import { CALL_TIMEOUT_MS } from '../kube/connection.js';
+import { bodyOf, type Call, request } from '../kube/request.js';
 import { STORE_API_VERSION } from './store-record.js';
 
 export interface Page {

@@ -2,9 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Json, listField, objectField, textField } from '../fields/json.js';
-import { statusOf } from './api-error.js';
-import { CALL_TIMEOUT_MS } from './connection.js';
-import { bodyOf, request } from './request.js';
+import { statusOf } from '../kube/api-error.js';
+import { CALL_TIMEOUT_MS } from '../kube/connection.js';
+import { bodyOf, request } from '../kube/request.js';
 import type { SchemaApi } from './schema-store.js';
 import { SlimDocument } from './slim-document.js';
 

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Json } from '../fields/json.js';
+import { explainApiError } from '../kube/api-error.js';
 import { compileDocument } from '../shape/openapi.js';
 import type { Schema, Schemas } from '../shape/schema.js';
 import { inLanes } from '../text/collections.js';
 import { splitApiVersion } from '../write/update.js';
-import { explainApiError } from './api-error.js';
 
 export interface SchemaApi {
   /** `all` too where nothing says which groups are guarded. */

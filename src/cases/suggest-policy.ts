@@ -1,3 +1,4 @@
+import { jsonText } from '../fields/json-text.js';
 import { formatPath, isItem, lineage, type Path, pathKey, type Step } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
 import type { ObjectReference } from '../findings/finding.js';
@@ -8,7 +9,6 @@ import { groupBy, unique } from '../text/collections.js';
 import { counted, listed, printable } from '../text/phrases.js';
 import { splitApiVersion } from '../write/update.js';
 import { NameSet } from './name-set.js';
-import { jsonText } from './terminal.js';
 import type { WriteBack } from './write-backs.js';
 
 /** One user's losses of one path of one kind. */

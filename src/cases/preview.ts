@@ -4,12 +4,11 @@ import { parsePathList } from '../fields/path-parser.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { intendedResponse } from '../guard/response.js';
 import type { StoredFinding } from '../input/findings-file.js';
+import { holdsProtected } from '../loss/effects.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
-import { holdsProtected } from '../loss/losses.js';
 import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { counted } from '../text/phrases.js';
 import { splitApiVersion, type Update } from '../write/update.js';
 
 /** Counts of findings. */
@@ -34,17 +33,6 @@ const CANNOT_TELL =
   'Findings cannot tell of losses that were silent, which a new protect entry or a dropped allow entry may turn into ' +
   'errors; of other thresholds, managers, markers or fields; of whether a warning came during a deletion, when it ' +
   'never blocks; or of what a controller does once it is denied. patchguard replay judges recorded writes in full.';
-
-export function policyNotes(effects: PolicyEffects | undefined): string[] {
-  if (!effects) return [];
-  const { read, silenced, narrowed, raised, denied, repaired, unsure, cannotTell } = effects;
-  const doubt = ` ${counted(unsure, 'finding')} kept the recorded severity, for lack of a value, a path, or the verdict without an old protect entry.`;
-  return [
-    `This report follows the given policy. Of ${counted(read, 'finding')} it silences ${silenced}, allows part of ${narrowed} ` +
-      `and raises ${raised} to errors. In the modes that it sets, it denies ${denied} and repairs ${repaired}.${unsure > 0 ? doubt : ''}`,
-    cannotTell,
-  ];
-}
 
 /** As much of the write as a policy's selectors look at. */
 function updateOf({
@@ -123,13 +111,10 @@ export class Preview {
     const { manager, reason, omittedPaths, withheld } = recorded;
     const [update, isLoss, parts] = [updateOf(recorded), isLossRule(rule), partsOf(recorded)];
     const behaviour = this.policy.behaviourFor(update);
-    const allowed = this.policy.allowances(rule, update, () => manager).map(({ paths }) => paths);
-    if (behaviour.rules[rule] === 'off' || allowed.includes(undefined)) return note('silenced');
-    // Losses are weighed one by one; for the other rules, one entry has to cover the whole finding.
-    const open = parts.filter(({ path, value }) => !isLoss || !allowed.some((paths) => paths?.covers(path, value)));
-    const isCovered =
-      open.length === 0 || (!isLoss && allowed.some((paths) => parts.every(({ path }) => paths?.covers(path))));
-    if (parts.length > 0 && isCovered && !omittedPaths) return note('silenced');
+    const allows = this.policy.allows(rule, update, () => manager);
+    const open = isLoss ? parts.filter((part) => !allows([part])) : parts;
+    const isCovered = isLoss ? parts.length > 0 && open.length === 0 : allows(parts);
+    if (behaviour.rules[rule] === 'off' || allows([]) || (isCovered && !omittedPaths)) return note('silenced');
 
     let finding = recorded;
     if (open.length < parts.length) {

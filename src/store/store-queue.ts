@@ -1,13 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { explainApiError, statusOf } from '../cluster/api-error.js';
-import type { StoreApi } from '../cluster/store-api.js';
-import { recordName, recordOf, STORE_API_VERSION } from '../cluster/store-record.js';
-import { type StoreBounds, StoreWriter } from '../cluster/store-writer.js';
-import type { Finding } from '../findings/finding.js';
-import type { Complain } from './log.js';
-import type { Metrics, StoreDrop } from './metrics.js';
-import type { Occasion, Sink } from './recorder.js';
+import type { Counter, Gauge } from 'prom-client';
+import type { Finding, LostValues } from '../findings/finding.js';
+import { explainApiError, statusOf } from '../kube/api-error.js';
+import type { StoreApi } from './store-api.js';
 import { StoreBacklog, type Waiting } from './store-backlog.js';
+import { recordName, recordOf, STORE_API_VERSION } from './store-record.js';
+import { type StoreBounds, StoreWriter } from './store-writer.js';
+
+export const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'unreachable'] as const;
+type StoreDrop = (typeof STORE_DROPS)[number];
+type Metrics = Record<'storeWrites' | 'storeDrops' | 'storeRemovals', Counter> &
+  Record<'storeRecords' | 'storeBytes', Gauge>;
+type Complain = (message: string, details: object) => void;
 
 const TIDY_MS = 60_000;
 const IDLE_MS = 100;
@@ -37,7 +41,7 @@ const isQuotaNew = (error: unknown): boolean => explainApiError(error).includes(
 const causeOf = (error: unknown): string => (statusOf(error) ? `HTTP ${statusOf(error)}` : explainApiError(error));
 
 /** Writes findings to the store in the background. It drops and counts what it cannot write. */
-export class StoreQueue implements Sink {
+export class StoreQueue {
   private readonly backlog = new StoreBacklog();
   private readonly writer: StoreWriter;
   private readonly metrics: Metrics;
@@ -57,7 +61,7 @@ export class StoreQueue implements Sink {
     tidy();
   }
 
-  add(finding: Finding, { exact }: Occasion): void {
+  add(finding: Finding, { exact }: { readonly exact?: LostValues }): void {
     // Conflicts are routine, and a record about a record would feed on itself.
     if (finding.rule === 'stale-write' || finding.object.apiVersion === STORE_API_VERSION) return;
     this.enqueue({ name: recordName(finding, exact), record: recordOf(finding, exact), findings: 1, failures: 0 });

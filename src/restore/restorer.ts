@@ -1,9 +1,9 @@
 import { type JsonObject, textField } from '../fields/json.js';
 import type { PatchOperation } from '../fields/json-patch.js';
-import type { Recorded, Value } from '../repair/restorable.js';
-import { planMark, planOwnership, planRestore, stillLost } from '../repair/restore-plan.js';
-import { statusOf } from './api-error.js';
+import { statusOf } from '../kube/api-error.js';
 import type { ObjectClient } from './object-client.js';
+import type { Recorded, Value } from './restorable.js';
+import { planMark, planOwnership, planRestore, stillLost } from './restore-plan.js';
 
 const TRIES = 8;
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JsonObject, objectField, textField } from '../fields/json.js';
+import { statusOf } from '../kube/api-error.js';
 import { InputError } from '../text/input-error.js';
-import { statusOf } from './api-error.js';
 import type { StoreApi } from './store-api.js';
 import { type Entry, type Room, StoreIndex } from './store-index.js';
 import { fromResource, mergeRecords, type StoreRecord, standingOf, toResource } from './store-record.js';

@@ -1,13 +1,11 @@
 import { hash } from '../fields/hash.js';
-import { writeOf } from '../findings/finding.js';
+import { objectLabel, writeOf } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
-import { counted } from '../text/phrases.js';
-import { objectLabel } from './loss-diff.js';
+import { restoreCommand } from '../restore/restore-command.js';
 import type { PolicyEffects } from './preview.js';
 import { type Ranked, Rankings } from './rankings.js';
 import { firstTimeOf, writesOf } from './repeats.js';
-import { restoreCommand } from './restore-command.js';
 import type { WriteBack } from './write-backs.js';
 
 export interface RuleCount {
@@ -180,21 +178,4 @@ export class Summary {
     this.controllers.set(name, controller);
     return controller;
   }
-}
-
-/** The sentences that open a report in any format. */
-export function overview(report: Report): string[] {
-  const { findings, controllers, from, to, wouldDeny, duplicates, unreadable, approximate, writeBacks } = report;
-  return [
-    findings > 0
-      ? `${counted(findings, 'finding')} from ${counted(controllers.length, 'controller')}, ${from} to ${to}.`
-      : 'No findings.',
-    findings > 0 && `Enforce mode would deny ${wouldDeny > 0 ? counted(wouldDeny, 'write') : 'nothing'}.`,
-    writeBacks.length > 0 &&
-      `${counted(writeBacks.length, 'lost value')} came back, so losing ${writeBacks.length > 1 ? 'them' : 'it'} was surely unwanted.`,
-    !report.writeBacksComplete && 'There were too many losses to find every one that came back.',
-    duplicates > 0 && `${counted(duplicates, 'duplicate')} merged by id.`,
-    unreadable > 0 && `${counted(unreadable, 'record')} could not be read.`,
-    approximate && 'Counts of objects and paths are lower bounds.',
-  ].filter((sentence) => typeof sentence === 'string');
 }

@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Finding, sentence } from '../findings/finding.js';
+import { CALL_TIMEOUT_MS } from '../kube/connection.js';
+import { bodyOf, type Call, request } from '../kube/request.js';
 import { clip } from '../text/phrases.js';
-import { CALL_TIMEOUT_MS } from './connection.js';
-import { bodyOf, type Call, request } from './request.js';
 
 export interface Occurrence {
   /** The Event's name. */

@@ -72,8 +72,12 @@ export class ClusterView {
   }
 
   /** A write that is refused still has the warnings of the hooks that it reached. */
-  async dryRunPatch(path: string, patch: readonly JsonObject[]): Promise<{ warnings: string[]; refusal?: ApiError }> {
-    const response = await request(this.config, `${path}?dryRun=All&fieldManager=patchguard-doctor`, {
+  async dryRunPatch(
+    path: string,
+    manager: string,
+    patch: readonly JsonObject[],
+  ): Promise<{ warnings: string[]; refusal?: ApiError }> {
+    const response = await request(this.config, `${path}?dryRun=All&fieldManager=${manager}`, {
       patch: JSON.stringify(patch),
       timeoutMs: WRITE_TIMEOUT_MS,
     });

@@ -2,10 +2,10 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { type JsonObject, textField } from '../fields/json.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import type { ReadObserver } from '../input/records.js';
+import { explainApiError, statusOf } from '../kube/api-error.js';
+import { hasKubeConfig, loadKubeConfig, type Target } from '../kube/kubeconfig.js';
 import { InputError } from '../text/input-error.js';
 import { printable } from '../text/phrases.js';
-import { explainApiError, statusOf } from './api-error.js';
-import { hasKubeConfig, loadKubeConfig, type Target } from './kubeconfig.js';
 import { storeApi } from './store-api.js';
 import { fromResource, toStoredFinding } from './store-record.js';
 

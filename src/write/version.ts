@@ -1,0 +1,46 @@
+import { field, type Json, textField } from '../fields/json.js';
+import { type Entry, entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
+import { Ownership } from '../fields/ownership.js';
+import { Marks } from './marks.js';
+
+/** One version of the object, with its managedFields read on demand. */
+export class Version {
+  readonly metadata: Json | undefined;
+  readonly resourceVersion: string;
+  readonly managedFields: Json[];
+  private readonly apiVersion: string;
+  private knownEntries?: Entry[];
+  private knownOwnership?: Ownership;
+  private knownMarks?: Marks;
+
+  constructor(object: Json) {
+    this.apiVersion = textField(object, 'apiVersion');
+    this.managedFields = managedFieldsOf(object);
+    this.metadata = field(object, 'metadata');
+    this.resourceVersion = textField(this.metadata, 'resourceVersion');
+  }
+
+  get entries(): Entry[] {
+    this.knownEntries ??= entriesOf(this.managedFields);
+    return this.knownEntries;
+  }
+
+  /** The claims that were made in this object's own API version. */
+  get ownership(): Ownership {
+    this.knownOwnership ??= Ownership.inVersion(this.entries, this.apiVersion);
+    return this.knownOwnership;
+  }
+
+  get marks(): Marks {
+    this.knownMarks ??= Marks.of(this.managedFields);
+    return this.knownMarks;
+  }
+
+  get tracked(): boolean {
+    return this.entries.length > 0;
+  }
+
+  annotation(key: string): Json | undefined {
+    return field(field(this.metadata, 'annotations'), key);
+  }
+}
