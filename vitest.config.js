@@ -8,6 +8,7 @@ export default defineConfig({
     maxWorkers: 2, // each file of test/cluster runs a control plane of its own
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    chaiConfig: { truncateThreshold: 400 },
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 100 } },
   },
 });

@@ -9,7 +9,8 @@ import { IN_TEARDOWN } from '../loss/judge.js';
 import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { splitApiVersion, type Update } from '../write/update.js';
+import { splitApiVersion } from '../shape/api-version.js';
+import type { Update } from '../write/update.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {
@@ -121,7 +122,7 @@ export class Preview {
       note('narrowed');
       finding = narrowedTo(recorded, open, parts);
     }
-    const inTeardown = recorded.message.endsWith(IN_TEARDOWN.why);
+    const inTeardown = recorded.message.endsWith(IN_TEARDOWN);
     if (isLoss) {
       const patterns = this.policy.protectedPaths(update, () => manager);
       const protections = open.map((part) => isProtected(patterns, part));

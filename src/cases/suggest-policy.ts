@@ -5,9 +5,9 @@ import type { ObjectReference } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { escapeGlob } from '../policy/patterns.js';
 import { isLossRule } from '../policy/vocabulary.js';
+import { splitApiVersion } from '../shape/api-version.js';
 import { groupBy, unique } from '../text/collections.js';
 import { counted, listed, printable } from '../text/phrases.js';
-import { splitApiVersion } from '../write/update.js';
 import { NameSet } from './name-set.js';
 import type { WriteBack } from './write-backs.js';
 

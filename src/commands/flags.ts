@@ -160,13 +160,19 @@ export function clusterOptions(): Option[] {
   ];
 }
 
-export function sourceOptions(): Option[] {
+export function objectOptions(): Option[] {
   return [
-    new Option('--id <id>', 'only this finding'),
     new Option('-n, --namespace <pattern>', "only these objects' namespace"),
     new Option('--kind <pattern>', 'only this kind'),
     new Option('--name <pattern>', 'only objects of this name'),
     new Option('--user <pattern>', 'only writes of this user'),
+  ];
+}
+
+export function sourceOptions(): Option[] {
+  return [
+    new Option('--id <id>', 'only this finding'),
+    ...objectOptions(),
     new Option('--rule <pattern>', 'only this rule'),
     new Option('--since <age|time>', 'only findings since then, as in 2h').argParser(ageOrInstant),
     new Option('--store <namespace>', 'with no file, read the findings kept here')

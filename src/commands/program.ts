@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { InputError } from '../text/input-error.js';
 import { UNNAMED_USER } from '../write/update.js';
-import { clusterOptions, policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
+import { clusterOptions, objectOptions, policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 
@@ -57,6 +57,14 @@ export function program(): Command {
     .option('--apply', 'send the patches')
     .action(async (file, flags) => {
       process.exitCode = await (await import('./restore.js')).restore(file, flags);
+    });
+  command('marks', 'list the marks that repairs and restores have left on objects', [
+    ...objectOptions(),
+    ...clusterOptions(),
+  ])
+    .option('--lift', 'take them off')
+    .action(async (flags) => {
+      process.exitCode = await (await import('./marks.js')).marks(flags);
     });
   command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) => {
     process.exitCode = await (await import('./doctor.js')).doctor(flags);

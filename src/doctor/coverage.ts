@@ -2,11 +2,13 @@
 
 import { type JsonObject, listField, objectField } from '../fields/json.js';
 import { entriesOf } from '../fields/managed-fields.js';
-import type { ClusterView, Resource } from '../kube/cluster-view.js';
+import type { ClusterView } from '../kube/cluster-view.js';
+import { objectPath, type Resource } from '../kube/discovery.js';
 import { inLanes, unique } from '../text/collections.js';
 import { counted, listed } from '../text/phrases.js';
 import { failed, note, type Outcome, ok, prevented } from './outcome.js';
 
+export const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const [MAX_DEFINITIONS, MAX_RESOURCES, MAX_OBJECTS, LANES] = [5000, 300, 20, 4];
 /** Not clusterctl's, the operator's or the runtime's groups, whose objects no provider shares. */
 const PROVIDER_GROUP = /^((infrastructure|controlplane|bootstrap|addons|ipam)\.(.+\.)?)?cluster\.x-k8s\.io$/;
@@ -18,7 +20,7 @@ const PASSED_OVER = ['', 'coordination.k8s.io', 'events.k8s.io', 'admissionregis
 const groupsOf = (resources: readonly Resource[]): string[] => unique(resources.map(({ group }) => group)).sort();
 
 export async function providerGroups(view: ClusterView, unguarded: readonly Resource[]): Promise<Outcome> {
-  const definitions = await view.sample('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', MAX_DEFINITIONS);
+  const definitions = await view.sample(DEFINITIONS, MAX_DEFINITIONS);
   const underContract = definitions
     .filter((metadata) => Object.keys(objectField(metadata, 'labels')).some((label) => CONTRACT_LABEL.test(label)))
     .map(({ name }) => name);
@@ -45,7 +47,7 @@ export async function sharedGroups(view: ClusterView, unguarded: readonly Resour
   const sampled = candidates.slice(0, MAX_RESOURCES);
   const [shared, errors] = [[] as Resource[], [] as unknown[]];
   await inLanes(LANES, sampled, (resource) =>
-    view.sample(`${resource.root}/${resource.plural}`, MAX_OBJECTS).then(
+    view.sample(objectPath(resource), MAX_OBJECTS).then(
       (objects) => objects.some(hasSeveralWriters) && shared.push(resource),
       (error: unknown) => errors.push(error),
     ),

@@ -1,11 +1,13 @@
 import { textField } from '../fields/json.js';
 import { explainApiError } from '../kube/api-error.js';
-import type { ClusterView, Resource } from '../kube/cluster-view.js';
+import type { ClusterView } from '../kube/cluster-view.js';
+import type { Resource } from '../kube/discovery.js';
 import { InputError } from '../text/input-error.js';
 import type { ReplicaState } from '../write/probe.js';
 import { caBundle, configured, noMutatingHook, noValidatingHook } from './configuration.js';
 import { providerGroups, sharedGroups } from './coverage.js';
 import { findInstalls, flagOf, guards, HOOKS, type Install } from './install.js';
+import { marks } from './marks.js';
 import { type Check, check, failed, note, ok, prevented } from './outcome.js';
 import { type Probe, probe } from './reach.js';
 import { mode, policy, readyReplicas, schemas } from './replicas.js';
@@ -70,9 +72,12 @@ export async function* examine(view: ClusterView, now: number): AsyncGenerator<C
   if (!Array.isArray(installs)) return yield { name: 'install', ...installs };
   if (installs.length === 0) {
     const text = 'no webhook configuration has a hook named validate.patchguard.io or mutate.patchguard.io';
-    return yield { name: 'install', ...failed(text, 'Install the chart or apply install.yaml, or see --context.') };
+    yield { name: 'install', ...failed(text, 'Install the chart or apply install.yaml, or see --context.') };
   }
   for (const install of installs) yield* examineInstall(view, resources, install, now);
+  // Marks outlive an install.
+  yield check('marks', () => marks(view, resources));
+  if (installs.length === 0) return;
 
   const hooks = installs.flatMap((install) => install.hooks);
   const unguarded = resources.filter((resource) => !hooks.some((hook) => guards(hook, resource)));

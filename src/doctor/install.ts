@@ -1,5 +1,6 @@
 import { field, isObject, type Json, type JsonObject, listField, textField } from '../fields/json.js';
-import type { ClusterView, Resource } from '../kube/cluster-view.js';
+import type { ClusterView } from '../kube/cluster-view.js';
+import type { Resource } from '../kube/discovery.js';
 
 export const HOOKS = { mutate: 'mutating', validate: 'validating' } as const;
 export type Stage = keyof typeof HOOKS;

@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { field, type Json, type JsonObject, listField, objectField, textField } from '../fields/json.js';
 import { explainApiError } from '../kube/api-error.js';
-import type { ClusterView, Resource } from '../kube/cluster-view.js';
+import type { ClusterView } from '../kube/cluster-view.js';
+import { objectPath, type Resource } from '../kube/discovery.js';
 import { PROBE_ANNOTATION, type ReplicaState, stateIn } from '../write/probe.js';
 import { guards, type Hook } from './install.js';
 import { failed, type Outcome, ok, prevented, unknown } from './outcome.js';
@@ -41,8 +42,9 @@ function selectorText(selector: Json | undefined): string {
 async function guardedObjects(view: ClusterView, { webhook }: Hook) {
   const selected = await view.sample('/api/v1/namespaces', MAX_NAMESPACES, selectorText(webhook.namespaceSelector));
   const namespaces = new Set(selected.map(({ name }) => name));
-  return async ({ root, group, plural }: Resource): Promise<JsonObject | undefined> => {
-    const objects = await view.sample(`${root}/${plural}`, MAX_OBJECTS, selectorText(webhook.objectSelector));
+  return async (resource: Resource): Promise<JsonObject | undefined> => {
+    const { group, plural } = resource;
+    const objects = await view.sample(objectPath(resource), MAX_OBJECTS, selectorText(webhook.objectSelector));
     return objects.find((metadata) => {
       const namespace = group === '' && plural === 'namespaces' ? metadata.name : metadata.namespace;
       return !metadata.deletionTimestamp && (!namespace || namespaces.has(namespace));
@@ -52,7 +54,7 @@ async function guardedObjects(view: ClusterView, { webhook }: Hook) {
 
 async function probeWith(view: ClusterView, hook: Hook, resource: Resource, metadata: JsonObject): Promise<Probe> {
   const [namespace, name, nonce] = [textField(metadata, 'namespace'), textField(metadata, 'name'), randomUUID()];
-  const path = `${resource.root}${namespace && `/namespaces/${namespace}`}/${resource.plural}/${encodeURIComponent(name)}`;
+  const path = objectPath(resource, namespace, name);
   const { warnings, refusal } = await view.dryRunPatch(path, 'patchguard-doctor', [
     field(metadata, 'annotations')
       ? { op: 'add', path: `/metadata/annotations/${PROBE_ANNOTATION.replace('/', '~1')}`, value: nonce }

@@ -1,5 +1,6 @@
 import { field, type Json, textField } from '../fields/json.js';
-import type { ClusterView, Resource } from '../kube/cluster-view.js';
+import type { ClusterView } from '../kube/cluster-view.js';
+import type { Resource } from '../kube/discovery.js';
 import { counted, listed } from '../text/phrases.js';
 import type { ReplicaState } from '../write/probe.js';
 import { flagOf, type Install, podOf, readTheLog } from './install.js';

@@ -1,4 +1,4 @@
-import { anyGlob } from '../policy/patterns.js';
+import { anyGlob, type Matcher } from '../policy/patterns.js';
 import type { Finding } from './finding.js';
 
 /** Each is a pattern as in a policy, so `prod-*` works. */
@@ -18,9 +18,10 @@ type Filtered = Pick<Finding, 'id' | 'time' | 'user' | 'object'> & {
   readonly otherIds?: readonly string[];
 };
 
+export const fits = (pattern: string | undefined, ignoreCase = false): Matcher =>
+  pattern === undefined ? () => true : anyGlob([pattern.trim()], ignoreCase);
+
 export function matcherFor(filters: Filters): (finding: Filtered) => boolean {
-  const fits = (pattern: string | undefined, ignoreCase = false) =>
-    pattern === undefined ? () => true : anyGlob([pattern.trim()], ignoreCase);
   const [id, namespace, name] = [fits(filters.id), fits(filters.namespace), fits(filters.name)];
   const [kind, user, rule] = [fits(filters.kind, true), fits(filters.user), fits(filters.rule)];
   return (finding) =>

@@ -39,8 +39,10 @@ export interface Finding {
   readonly rule: RuleId;
   readonly severity: Severity;
   readonly reason: string;
-  /** Which doubt held, where the reason is `doubtful`. */
+  /** Why a loss of another's is no error. */
   readonly doubt?: string;
+  /** The known bug whose signature the loss bears. */
+  readonly bug?: string;
   readonly mode: Mode;
   readonly action: Action;
   /** Whether `enforce` mode, with the same policy, denies this write. */
@@ -63,7 +65,7 @@ export interface Finding {
   readonly restore?: readonly PatchOperation[];
   /** The lost values that `restore` lacks, with each leaf that may be a credential replaced. */
   readonly masked?: readonly MaskedValue[];
-  /** By path, what the write put in place of a lost value. A restore may overwrite that, and nothing newer. */
+  /** By path, what the write put in place of a lost value. A restore may overwrite that, and nothing else. */
   readonly replacedBy?: JsonObject;
   /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
   readonly ownership?: readonly JsonObject[];

@@ -2,6 +2,7 @@ import jsonPatch from 'fast-json-patch';
 import { isContainer, type Json } from '../fields/json.js';
 import { type PatchOperation, putBack, type Restoration, restorationsOf } from '../fields/json-patch.js';
 import { stringifyExact } from '../fields/json-text.js';
+import { Locator } from '../fields/keyed-list.js';
 import { Ownership } from '../fields/ownership.js';
 import { formatPath, isItem, type Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
@@ -48,10 +49,12 @@ export function recordLosses(write: Write, losses: readonly Loss[], masking: Mas
   const partial: Loss[] = [];
   const others: Path[] = [];
   const replaced: [string, Json][] = [];
+  const locator = new Locator();
   let withheld: LostValues['withheld'];
   let [pathRoom, valueRoom] = [PATH_BYTES, VALUE_BYTES];
   for (const loss of losses.slice(0, MAX_PATHS)) {
-    const { path, left } = loss;
+    const { path } = loss;
+    const left = loss.how === 'emptied' ? locator.valueAt(write.update.after, path) : loss.left;
     const withhold = (why: LostValues['withheld']): void => {
       others.push(path);
       withheld ??= why;
@@ -82,7 +85,7 @@ export function recordLosses(write: Write, losses: readonly Loss[], masking: Mas
     ...recordPaths([...placed, ...unplaced, ...partial.map(({ path }) => path), ...others], masking, losses.length),
     ...(placed.length > 0 && { restore: steps.flatMap(({ operations }) => operations) }),
     ...(masked.length > 0 && { masked }),
-    ...(replaced.length > 0 && { replacedBy: Object.fromEntries(replaced) }),
+    ...(placed.length + masked.length > 0 && { replacedBy: Object.fromEntries(replaced) }),
     ...(ownership.length > 0 && bytesOf(ownership) <= OWNERSHIP_BYTES && { ownership }),
     ...(withheld && { withheld }),
   };

@@ -4,7 +4,7 @@ import { formatPath } from '../fields/path.js';
 import { Masking } from '../policy/masking.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
-import { apiVersionOf } from '../shape/shape.js';
+import { apiVersionOf } from '../shape/api-version.js';
 import { clip, printable } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 import { FINDING_SCHEMA, type Finding, type LostValues } from './finding.js';
@@ -49,6 +49,7 @@ export function toFinding(
     severity: seen.severity,
     reason: seen.reason,
     ...(seen.doubt && { doubt: seen.doubt }),
+    ...(seen.bug && { bug: seen.bug }),
     mode,
     action,
     wouldDeny,

@@ -2,7 +2,7 @@ import type { PatchOperation } from '../fields/json-patch.js';
 import { type Action, type Finding, type LostValues, sentence } from '../findings/finding.js';
 import { attemptOf, exactValues, toFinding } from '../findings/record.js';
 import type { Mode, RuleId } from '../policy/vocabulary.js';
-import { withoutSpentMarks } from '../repair/marks.js';
+import { tendMarks } from '../repair/marks.js';
 import { neutralise, repairLosses } from '../repair/repair.js';
 import type { Observation } from '../rules/rule.js';
 import type { Scene } from '../rules/scene.js';
@@ -73,8 +73,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
   const isDenied = refused || (!repair && repairs.some(({ seen }) => seen.losses));
   const actionOf = ({ response, seen }: Item): Action => {
     if (response === 'repair' && repair) return 'repaired';
-    // No validating call follows a denial, so what was left to it is denied here too.
-    return response === 'deny' || response === 'leave' || (response === 'repair' && seen.losses) ? 'denied' : 'logged';
+    return response === 'deny' || (response === 'repair' && seen.losses) ? 'denied' : 'logged';
   };
 
   const findings: Finding[] = [];
@@ -84,7 +83,7 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
-    if ((item.seen.mayBeUndone && !VANTAGES[vantage].isLast) || (item.response === 'leave' && !isDenied)) continue;
+    if (item.seen.mayBeUndone && !VANTAGES[vantage].isLast) continue;
     const finding = toFinding(
       scene,
       item.seen,
@@ -99,9 +98,12 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
   const mayPatch = mode !== 'dry-run' && scene.write.progress === 'proposed' && !isDenied;
+  // The repair of a loss has seen to the marks itself.
+  const tends = mayPatch && !repairs.some(({ seen }) => seen.losses);
+  const patch = [...(repair ?? []), ...(tends ? tendMarks(scene.write, scene.evidence.memory.managers()) : [])];
   return {
     denial: denials.length > 0 ? denials.join(' ') : undefined,
-    patch: repair ?? (mayPatch ? withoutSpentMarks(scene.write) : undefined),
+    patch: patch.length > 0 ? patch : undefined,
     warnings: warnings.map((text) => clip(text, Math.floor(WARNING_BYTES / warnings.length))),
     findings,
     summedUp,

@@ -60,9 +60,7 @@ export class Guard {
       const write = new Write(real, progress, { schemas, keysInPolicy: (list) => policy.keysOf(real, list) });
       if (write.timing === 'ahead') return NOTHING_TO_SAY;
       const behaviour = policy.behaviourFor(write.update);
-      // Where warnings block, they too must follow from the request alone, or replicas would disagree.
-      const forgets = behaviour.blockAt === 'warning' && write.timing === 'current';
-      const evidence = new Evidence(write, policy, () => (forgets ? [] : history.writers.managersOf(update.user, now)));
+      const evidence = new Evidence(write, policy, history.memoryFor(write, now, behaviour.blockAt !== 'warning'));
       const recall = history.add(
         write,
         { now, isLast, moves: isLast ? movesOf(evidence) : [] },
@@ -71,7 +69,7 @@ export class Guard {
       const scene = new Scene(evidence, recall);
       const decision = this.judge(scene, behaviour, vantage, now);
       const lands = isLast && write.timing === 'current' && !update.dryRun && !decision.denial;
-      if (lands && write.changes.length > 0) history.writers.note(write, now);
+      if (lands && write.changes.length > 0) history.noteLanded(write, now);
       if (lands && decision.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
         history.lostLately.note(
           write,
@@ -108,7 +106,7 @@ export class Guard {
         response: responseAt(intendedResponse(rule, seen, applied, scene), seen, vantage),
         wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, scene) === 'deny',
         summedUp: isSummedUp(rule, scene, behaviour),
-        isRoutine: seen.isRoutine === true && behaviour.rules[rule] === undefined,
+        isRoutine: seen.isRoutine === true && behaviour.rules[rule] !== 'log' && behaviour.rules[rule] !== 'warn',
       }),
     );
     return { ...decide(scene, items, { mode: applied.mode, vantage, now }), faults };

@@ -4,12 +4,10 @@ import type { Observation } from '../rules/rule.js';
 import type { Progress } from '../write/update.js';
 
 /** Where a write is seen from. */
-export type Vantage = 'mutate' | 'recorded-mutate' | 'validate' | 'sole' | 'stored';
+export type Vantage = 'mutate' | 'validate' | 'sole' | 'stored';
 
 export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; readonly isLast: boolean }>> = {
   mutate: { progress: 'proposed', isLast: false },
-  /** In a recording, the validating call that follows may show an object that was repaired in between. */
-  'recorded-mutate': { progress: 'proposed', isLast: false },
   validate: { progress: 'accepted', isLast: true },
   /** Two manifests, or a review whose hook is unknown. */
   sole: { progress: 'proposed', isLast: true },
@@ -17,8 +15,8 @@ export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; r
   stored: { progress: 'stored', isLast: true },
 };
 
-/** What to do about one observation. `leave`: say nothing, and let the validating hook decide. */
-export type Response = Exclude<Setting, 'off'> | 'leave';
+/** What to do about one observation. */
+export type Response = Exclude<Setting, 'off'>;
 
 /** All that a response depends on, which is little enough for a recorded finding to supply. */
 type Seen = Pick<Observation, 'losses' | 'severity'>;
@@ -52,8 +50,6 @@ export function intendedResponse(rule: RuleId, seen: Seen, behaviour: Behaviour,
 /** The intended response, as far as this hook can or should carry it out. */
 export function responseAt(intended: Response, seen: Observation, vantage: Vantage): Response {
   if (vantage === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
-  if (VANTAGES[vantage].isLast || intended === 'repair') return intended;
-  // A later mutating webhook may put a value back.
-  const denialCanWait = intended === 'deny' && vantage === 'mutate' && !seen.mayBeInvalid;
-  return seen.mayBeUndone || denialCanWait ? 'leave' : intended;
+  // A loss is denied at the first hook: the API server may refuse the write before the second, and say nothing of it.
+  return intended === 'deny' && seen.mayBeUndone && !VANTAGES[vantage].isLast ? 'log' : intended;
 }

@@ -1,10 +1,13 @@
 import type { Change } from '../fields/diff.js';
+import type { Path } from '../fields/path.js';
 import type { Thresholds } from '../policy/schema.js';
 import type { Write } from '../write/write.js';
 import { type Conflict, Conflicts } from './conflicts.js';
 import { type Fight, Fights } from './fights.js';
-import { type Loop, Loops } from './loops.js';
+import type { Loop } from './loop.js';
+import { Loops } from './loops.js';
 import { LostLately, type WrittenBack } from './lost-lately.js';
+import { Setters } from './setters.js';
 import { Writers } from './writers.js';
 
 /** What earlier writes say of this one. */
@@ -14,6 +17,18 @@ export interface Recall {
   readonly fights: readonly Fight[];
   readonly writtenBack?: readonly WrittenBack[];
 }
+
+/** What earlier writes say of who is who. It may raise or clear only what blocks nothing. */
+export interface Memory {
+  /** Where warnings block, memory neither raises nor clears one, or replicas would disagree. */
+  readonly mayWarn: boolean;
+  /** The managers of this user's earlier writes. */
+  managers(): readonly string[];
+  /** The other users who were the last to set something at this path, each with its managers. */
+  rivalsAt(path: Path): { readonly user: string; readonly managers: readonly string[] }[];
+}
+
+export const NO_MEMORY: Memory = { mayWarn: false, managers: () => [], rivalsAt: () => [] };
 
 const NO_RECALL: Recall = { fights: [] };
 
@@ -28,11 +43,30 @@ export interface Sighting {
 
 /** What one process remembers of recent writes. Nothing that blocks a write may rest on it. */
 export class History {
-  readonly writers = new Writers();
+  private readonly writers = new Writers();
+  private readonly setters = new Setters();
   readonly lostLately = new LostLately();
   private readonly conflicts = new Conflicts(this.writers);
   private readonly loops = new Loops();
   private readonly fights = new Fights();
+
+  memoryFor(write: Write, now: number, mayWarn: boolean): Memory {
+    const { writers, setters } = this;
+    return {
+      mayWarn,
+      managers: () => writers.managersOf(write.update.user, now),
+      rivalsAt: (path) =>
+        setters
+          .at(write, path, now)
+          .flatMap((user) => (user === write.update.user ? [] : { user, managers: writers.managersOf(user, now) })),
+    };
+  }
+
+  /** For a write that changes something, and will be stored. */
+  noteLanded(write: Write, now: number): void {
+    this.writers.note(write, now);
+    this.setters.note(write, now);
+  }
 
   add(write: Write, { now, isLast, moves }: Sighting, thresholds: Thresholds): Recall {
     if (write.timing === 'stale')

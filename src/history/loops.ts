@@ -2,14 +2,10 @@ import { hash } from '../fields/hash.js';
 import type { Thresholds } from '../policy/schema.js';
 import { type Idleness, idlenessOf } from '../write/idleness.js';
 import type { Write } from '../write/write.js';
-import { Rate, type Span } from './rate.js';
+import type { Loop } from './loop.js';
+import { Rate } from './rate.js';
 import { Recent } from './recent.js';
-
-/** A loop that this write is part of. */
-export interface Loop extends Pick<Idleness, 'reason' | 'paths'> {
-  /** The writes since its last report, where another is due. */
-  readonly unreported: Span | undefined;
-}
+import { Unrest } from './unrest.js';
 
 interface Run {
   readonly rate: Rate;
@@ -27,11 +23,13 @@ function isAnotherWrite({ last }: Run, version: string, isLast: boolean, idle: I
 /** Each writer's idle writes to each object. */
 export class Loops {
   private readonly runs = new Recent<Run>(5_000);
+  private readonly unrest = new Unrest();
 
-  add(write: Write, now: number, isLast: boolean, { writes, seconds }: Thresholds['write-loop']): Loop | undefined {
-    const idle = idlenessOf(write, now);
+  add(write: Write, now: number, isLast: boolean, limits: Thresholds['write-loop']): Loop | undefined {
+    const [{ writes, seconds }, idle] = [limits, idlenessOf(write, now)];
+    if (!idle) return isLast ? this.unrest.add(write, now, limits) : undefined;
     // The API server may yet undo a change of managedFields times alone.
-    if (!idle || (!isLast && write.noOp?.empties.length === 0)) return undefined;
+    if (!isLast && write.noOp?.empties.length === 0) return undefined;
     const run = this.runs.touch(hash(write.identity, write.update.user, idle.topic ?? ''), now, seconds, () => ({
       rate: new Rate(),
     }));

@@ -20,6 +20,8 @@ export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> 
   readonly otherIds?: readonly string[];
   /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
   readonly exact?: LostValues;
+  /** From the store alone: the largest other values that a write of this record lost before. */
+  readonly earlier?: StoredFinding;
 };
 
 const text = z.string().default('');
@@ -31,6 +33,7 @@ const stored = z.object({
   severity: z.enum(SEVERITIES),
   reason: text,
   doubt: z.string().optional(),
+  bug: z.string().optional(),
   action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
   wouldDeny: z.boolean().optional(),
   mode: z.string().optional(),

@@ -1,9 +1,9 @@
 import { type JsonObject, textField } from '../fields/json.js';
+import { splitApiVersion } from '../shape/api-version.js';
 import { groupBy } from '../text/collections.js';
 import { InputError } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import { asManifest } from '../write/from-objects.js';
-import { splitApiVersion } from '../write/update.js';
 import { type ReadObserver, readRecords } from './records.js';
 import { displayName } from './text-file.js';
 

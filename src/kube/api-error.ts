@@ -1,4 +1,4 @@
-import { type Json, textField } from '../fields/json.js';
+import { field, type Json, listField, textField } from '../fields/json.js';
 import { messageOf } from '../text/input-error.js';
 import { clip, printable } from '../text/phrases.js';
 
@@ -24,17 +24,23 @@ export function unlessGone(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-function statusMessage(body: unknown): string {
+function answerOf(error: unknown): Json | undefined {
   try {
-    return textField(JSON.parse(String(body)) as Json, 'message');
+    return error instanceof Error && 'body' in error ? (JSON.parse(String(error.body)) as Json) : undefined;
   } catch {
-    return ''; // a proxy's error page
+    return undefined; // a proxy's error page
   }
+}
+
+/** The fields that the API server found invalid, each with the sort of fault and without its value. */
+export function causesOf(error: unknown): string[] {
+  const causes = listField(field(answerOf(error), 'details'), 'causes');
+  return causes.map((cause) => printable(`${textField(cause, 'field')} ${textField(cause, 'reason')}`.trim()));
 }
 
 /** The API server's own words, without the headers and body that the client's exception quotes. */
 export function explainApiError(error: unknown): string {
   const answered = error instanceof Error && 'body' in error;
-  const text = answered ? `HTTP ${statusOf(error)} ${statusMessage(error.body)}` : messageOf(error);
+  const text = answered ? `HTTP ${statusOf(error)} ${textField(answerOf(error), 'message')}` : messageOf(error);
   return clip(printable(text.trim()), 500);
 }

@@ -1,18 +1,12 @@
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { field, isObject, type Json, type JsonObject, listField, objectField, textField } from '../fields/json.js';
+import { field, type Json, type JsonObject, listField, objectField } from '../fields/json.js';
+import { groupBy } from '../text/collections.js';
 import { ApiError, unlessGone } from './api-error.js';
 import { CALL_TIMEOUT_MS } from './connection.js';
-import { bodyOf, type Call, request } from './request.js';
+import { DISCOVERY, type Resource, resourcesIn } from './discovery.js';
+import { bodyOf, type Call, pages, request } from './request.js';
 
-export interface Resource {
-  readonly group: string;
-  readonly plural: string;
-  /** As in `/apis/apps/v1`, in the most preferred version that has it. */
-  readonly root: string;
-}
-
-const DISCOVERY = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 const METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 const READ_TIMEOUT_MS = 3 * CALL_TIMEOUT_MS;
 /** Two hooks may take 30 s each. */
@@ -42,23 +36,22 @@ export class ClusterView {
     return listField(page, 'items').map((item) => objectField(item, 'metadata'));
   }
 
-  /** Those that can be listed and patched. */
+  /** The metadata of all objects, a page at a time. */
+  async *metadata(path: string): AsyncGenerator<JsonObject> {
+    for await (const { items } of pages(this.config, path, 500, METADATA))
+      yield* items.map((item) => objectField(item, 'metadata'));
+  }
+
+  /** Each version of each resource, the most preferred first. */
+  async served(): Promise<Resource[]> {
+    const lists = await Promise.all(['/apis', '/api'].map((base) => this.call(base, { accept: DISCOVERY })));
+    return lists.flatMap(resourcesIn);
+  }
+
+  /** Each resource once, in its most preferred version. */
   async resources(): Promise<Resource[]> {
-    const found = new Map<string, Resource>();
-    for (const base of ['/apis', '/api']) {
-      for (const item of listField(await this.call(base, { accept: DISCOVERY }), 'items')) {
-        const group = textField(field(item, 'metadata'), 'name');
-        for (const version of listField(item, 'versions')) {
-          const root = [base, group, textField(version, 'version')].filter(Boolean).join('/');
-          for (const resource of listField(version, 'resources').filter(isObject)) {
-            const plural = textField(resource, 'resource');
-            const usable = ['list', 'patch'].every((verb) => listField(resource, 'verbs').includes(verb));
-            if (usable && !found.has(`${plural}.${group}`)) found.set(`${plural}.${group}`, { group, plural, root });
-          }
-        }
-      }
-    }
-    return [...found.values()];
+    const versions = groupBy(await this.served(), ({ plural, group }) => `${plural}.${group}`);
+    return [...versions.values()].flatMap((all) => all.slice(0, 1));
   }
 
   async serviceAccountMay(namespace: string, name: string, resourceAttributes: JsonObject): Promise<boolean> {

@@ -1,7 +1,9 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
+import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
 import { ApiError } from './api-error.js';
 
 export interface Call {
@@ -10,10 +12,11 @@ export interface Call {
   readonly patch?: string;
   readonly send?: { readonly method: 'POST' | 'PUT' | 'DELETE'; readonly body: string };
   readonly accept?: string;
+  /** The answer is a 304 while its ETag is this. */
+  readonly etag?: string;
 }
 
-/** One call to the API server, for what the library's typed clients cannot read, or make a TLS handshake for. The timeout covers the body too. */
-export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
+async function send(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
   const { timeoutMs, patch, accept = 'application/json' } = call;
   const { method, body } = call.send ?? { method: patch ? 'PATCH' : 'GET', body: patch };
   const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
@@ -24,6 +27,7 @@ export async function request(config: KubeConfig, path: string, call: Call): Pro
   const headers = {
     ...options.headers,
     accept,
+    ...(call.etag && { 'if-none-match': call.etag }),
     'user-agent': 'patchguard',
     ...(body && {
       'content-type': patch ? 'application/json-patch+json' : 'application/json',
@@ -31,11 +35,30 @@ export async function request(config: KubeConfig, path: string, call: Call): Pro
     }),
   };
   return new Promise((resolve, reject) => {
-    const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
-    send(url, { ...options, method, headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
+    const open = url.protocol === 'http:' ? httpRequest : httpsRequest;
+    open(url, { ...options, method, headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
       .on('error', reject)
       .end(body);
   });
+}
+
+/** As in client-go. */
+const MAX_RETRIES = 10;
+
+/**
+ * One call to the API server, for what the library's typed clients cannot read, or make a TLS handshake for. It waits
+ * and tries again where the answer says when to. The timeout covers those waits, and the body too.
+ */
+export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
+  const deadline = Date.now() + call.timeoutMs;
+  for (let retries = 0; ; retries++) {
+    const response = await send(config, path, { ...call, timeoutMs: Math.max(deadline - Date.now(), 1) });
+    const { statusCode = 0, headers } = response;
+    const waitMs = statusCode === 429 || statusCode >= 500 ? 1000 * Number(headers['retry-after']) : Number.NaN;
+    if (!(Date.now() + waitMs < deadline) || retries === MAX_RETRIES) return response;
+    response.resume();
+    await sleep(waitMs);
+  }
 }
 
 /** The body of an answer. Any answer but a success is thrown. */
@@ -43,4 +66,32 @@ export async function bodyOf(response: IncomingMessage): Promise<string> {
   const [code = 0, body] = [response.statusCode, await text(response)];
   if (code >= 300) throw new ApiError(code, body);
   return body;
+}
+
+export function parseAnswer(answer: string): JsonObject {
+  try {
+    return JSON.parse(answer) as JsonObject;
+  } catch {
+    throw new Error('the answer is not JSON'); // the parser's message would quote values
+  }
+}
+
+export interface Page {
+  readonly items: readonly JsonObject[];
+  readonly resourceVersion: string;
+}
+
+const PAGE_TIMEOUT_MS = 30_000;
+
+export async function* pages(config: KubeConfig, path: string, limit: number, accept?: string): AsyncGenerator<Page> {
+  let next = '';
+  do {
+    const query = `?limit=${limit}&continue=${encodeURIComponent(next)}`;
+    const page = parseAnswer(await bodyOf(await request(config, path + query, { accept, timeoutMs: PAGE_TIMEOUT_MS })));
+    yield {
+      items: listField(page, 'items').filter(isObject),
+      resourceVersion: textField(page.metadata, 'resourceVersion'),
+    };
+    next = textField(page.metadata, 'continue');
+  } while (next);
 }

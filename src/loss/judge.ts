@@ -1,57 +1,54 @@
-import { type Evidence, goesWithTopLevelField } from './evidence.js';
-import { inMetadata, type Loss } from './loss.js';
-import { type Reason, type Verdict, warning } from './reason.js';
-import { bareRemoval } from './reasons/bare-removal.js';
+import { isCondition } from '../shape/conditions.js';
+import type { Evidence } from './evidence.js';
+import { inMetadata, isSubtree, type Loss } from './loss.js';
+import { error, type Reason, SILENT, type Verdict, warning } from './reason.js';
 import { collapse } from './reasons/collapse.js';
-import { collateral, doubtful } from './reasons/collateral.js';
-import { declared, serverSide } from './reasons/declared.js';
-import { deployed, pruned } from './reasons/deploy-tools.js';
-import { consumed, handedOn, namedByPerson, newController } from './reasons/hand-over.js';
-import { conditionDetail, moved, rekeyed, unionMember, zeroValue } from './reasons/not-lost.js';
-import { own, untracked } from './reasons/ownership.js';
-import { protectedPath, required } from './reasons/protected.js';
-import { repeated } from './reasons/repeated.js';
-import { atomicItem, defaulted, embedded, hollowed, repointed, unserved } from './reasons/signs.js';
-
-/** The first reason that applies decides. docs/losses.md has the same list, with examples. */
-export const REASONS: readonly Reason[] = [
-  declared,
-  serverSide,
-  protectedPath,
-  required,
-  repeated,
-  collapse,
-  unserved,
-  zeroValue,
-  conditionDetail,
-  unionMember,
-  rekeyed,
-  moved,
-  consumed,
-  newController,
-  namedByPerson,
-  hollowed,
-  untracked,
-  own,
-  pruned,
-  handedOn,
-  atomicItem,
-  embedded,
-  defaulted,
-  repointed,
-  deployed,
-  bareRemoval,
-  doubtful,
-  collateral,
-];
+import { declared } from './reasons/declared.js';
+import { expected, namedByPerson } from './reasons/expected.js';
+import { mustStay } from './reasons/must-stay.js';
+import { notLost } from './reasons/not-lost.js';
+import { own } from './reasons/ownership.js';
+import { whoeverOwnsIt } from './reasons/signs.js';
+import { bugBehind, DOUBTS, doubtAbout, isDeployed, isGuestProgram } from './signature.js';
 
 export interface Judgement {
   readonly loss: Loss;
-  readonly reason: Reason;
   readonly verdict: Verdict;
 }
 
-export const IN_TEARDOWN = warning('The object is being deleted or moved, so this is not blocked.');
+export const IN_TEARDOWN = 'The object is being deleted or moved, so this is not blocked.';
+
+/** With no managedFields, the size of a loss is all there is to go by. */
+function untracked(loss: Loss, evidence: Evidence): Verdict {
+  const doubt = isGuestProgram(loss, evidence);
+  const isTransient = isCondition(loss.path) && evidence.mostOfItsListSurvives(loss);
+  // An audit policy may leave managedFields out of the log, though the object has them.
+  const isSure = isSubtree(loss) && !isTransient && !doubt && evidence.write.progress !== 'stored';
+  return {
+    ...(isSure ? error : warning)('untracked', 'The object has no managedFields to say whose this was.'),
+    doubt,
+  };
+}
+
+/** A loss of another's is a warning: more where it bears the signature of a known bug, and less where it is expected. */
+const weighed: Reason = (loss, evidence, standing) => {
+  const isAnothers = evidence.stake(loss).others.length > 0;
+  const doubt = isAnothers ? doubtAbout(loss, evidence, standing) : undefined;
+  if (isAnothers && !doubt) {
+    const verdict = isDeployed(loss, evidence)
+      ? error('deployed', 'A deploy tool set this, and will put it back.')
+      : error('collateral', '');
+    return { ...verdict, bug: bugBehind(loss, evidence) };
+  }
+  // What a replica remembers of a user may make a loss its own, so that is asked only now that no error is at stake.
+  const verdict =
+    namedByPerson(loss, evidence, standing) ?? own(loss, evidence, standing) ?? expected(loss, evidence, standing);
+  if (!doubt) return verdict ?? untracked(loss, evidence);
+  return verdict === SILENT ? verdict : { ...(verdict ?? warning('doubtful', DOUBTS[doubt])), doubt };
+};
+
+/** The first that applies decides. */
+const REASONS: readonly Reason[] = [declared, mustStay, collapse, whoeverOwnsIt, notLost, weighed];
 
 /** The losses that are worth a word, in the order of their reasons. */
 export function judgeLosses(evidence: Evidence): Judgement[] {
@@ -59,13 +56,16 @@ export function judgeLosses(evidence: Evidence): Judgement[] {
   let open = evidence.losses;
   for (const reason of REASONS) {
     if (open.length === 0) break;
-    const judge = reason.judge(evidence, [...judgements.map(({ loss }) => loss), ...open]);
+    const standing = [...judgements.map(({ loss }) => loss), ...open];
     open = open.filter((loss) => {
-      const verdict = judge(loss);
-      if (verdict?.severity === 'error' && evidence.roles.inTeardown)
-        judgements.push({ loss, reason, verdict: IN_TEARDOWN });
-      else if (verdict && verdict.severity !== 'silent') judgements.push({ loss, reason, verdict });
-      return !verdict;
+      const verdict = reason(loss, evidence, standing);
+      if (verdict === undefined || verdict === SILENT) return verdict === undefined;
+      const isSpared = verdict.severity === 'error' && evidence.roles.inTeardown;
+      judgements.push({
+        loss,
+        verdict: isSpared ? { ...verdict, severity: 'warning', why: IN_TEARDOWN, doubt: 'teardown' } : verdict,
+      });
+      return false;
     });
   }
   return judgements;
@@ -79,7 +79,7 @@ export function isRequest(loss: Loss, evidence: Evidence): boolean {
   const isLoneAnnotation = inMetadata(loss, 'annotations') && evidence.losses.length === 1;
   return (
     isLoneAnnotation ||
-    (goesWithTopLevelField(loss, evidence) && !evidence.isEntry(loss)) ||
+    (evidence.goesWithTopLevelField(loss) && !evidence.isEntry(loss)) ||
     others.every((owner) => roles.isKin(owner))
   );
 }

@@ -6,6 +6,7 @@ import { UNNAMED_USER } from '../write/update.js';
 import type { Write } from '../write/write.js';
 
 const firstWord = (name: string): string => /^[a-z0-9]*/.exec(name.toLowerCase())?.[0] ?? '';
+const accountOf = (user: string): string => /^system:serviceaccount:[^:]*:(.*)/.exec(user)?.[1] ?? '';
 
 /** Who the writer is, and what it is to the object's managers. docs/losses.md defines the words. */
 export class Roles {
@@ -54,9 +55,8 @@ export class Roles {
     );
   }
 
-  isDeployTool(manager: string): boolean {
-    const applied = this.write.stored.entries.some((entry) => entry.manager === manager && entry.operation === 'Apply');
-    return applied || this.policy.managers.declarative(manager);
+  get writerIsKubernetes(): boolean {
+    return this.policy.users.kubernetes(this.write.update.user);
   }
 
   /** Where two managers own as much, each is both author and guest: a tie is no evidence against a writer. */
@@ -66,11 +66,21 @@ export class Roles {
   }
 
   /** The manager's name starts with the same word as the writer's manager or service account. */
-  isKin(manager: string): boolean {
+  isKin(name: string): boolean {
     const { update, writer } = this.write;
-    const account = /^system:serviceaccount:[^:]*:(.*)/.exec(update.user)?.[1] ?? '';
-    this.knownWords ??= [writer.manager, account].filter((name) => this.tellsFamily(name)).map(firstWord);
-    return this.tellsFamily(manager) && this.knownWords.includes(firstWord(manager));
+    this.knownWords ??= [writer.manager, accountOf(update.user)].filter((own) => this.tellsFamily(own)).map(firstWord);
+    return this.tellsFamily(name) && this.knownWords.includes(firstWord(name));
+  }
+
+  isStranger(manager: string): boolean {
+    return !this.isKin(manager) && !this.policy.managers.standIns(manager);
+  }
+
+  /** By the users' names alone, for two who share a manager name. */
+  isKinUser(user: string): boolean {
+    const [own = '', theirs = ''] = [this.write.update.user, user].map(accountOf);
+    if (this.writerIsKubernetes && this.policy.users.kubernetes(user)) return true;
+    return this.tellsFamily(own) && firstWord(own) === firstWord(theirs);
   }
 
   private tellsFamily(name: string): boolean {

@@ -96,7 +96,16 @@ export const builtInPolicy: PolicyFile = {
     },
   ],
   // Each is a copy of the whole object, with whatever else is redacted in it.
-  redact: [{ paths: ['**.annotations["cluster.x-k8s.io/conversion-data"]'] }],
+  redact: [
+    {
+      paths: [
+        'cluster.x-k8s.io/conversion-data',
+        'kapp.k14s.io/original*',
+        '*/last-applied',
+        'objectset.rio.cattle.io/applied',
+      ].map((key) => `**.annotations["${key}"]`),
+    },
+  ],
   unmask: [
     {
       paths: ['**.topologyKey', '**.*LabelKeys', '**.imagePullSecrets', '**.caBundle', '**.*Seconds', '**.defaultMode'],

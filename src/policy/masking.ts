@@ -1,4 +1,5 @@
 import { field, isContainer, isObject, isZero, type Json, textField } from '../fields/json.js';
+import { parseJson } from '../fields/json-text.js';
 import { Locator } from '../fields/keyed-list.js';
 import { formatPath, type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
 import { once } from '../text/collections.js';
@@ -162,10 +163,21 @@ export class Masking {
     return changed ? copy : value;
   }
 
+  /** Tools keep a copy of the object in an annotation, under any name, and what is redacted is in that too. */
+  private copiesRedacted(leaf: Json): boolean {
+    if (typeof leaf !== 'string' || !/^\s*\{\s*"/.test(leaf)) return false;
+    try {
+      const copy = parseJson(leaf);
+      return copy === undefined || this.maskedAt(this.root, copy) !== copy;
+    } catch {
+      return false;
+    }
+  }
+
   private hides({ isRedacted, isUnmasked, isNamed, isOpen }: Place, leaf: Json): boolean {
     if (typeof leaf === 'boolean' || isZero(leaf)) return false;
     if (isRedacted) return true;
-    if (this.audience === 'store' || isUnmasked) return false;
+    if (this.audience === 'store' || isUnmasked) return this.copiesRedacted(leaf);
     return isNamed || (typeof leaf === 'string' && (isOpen || mayHoldCredential(leaf)));
   }
 }

@@ -64,6 +64,7 @@ function withBuiltIn(own: PolicyData): PolicyData {
     mask: equal(own.mask as Json, base.mask as Json) ? base.mask : [...base.mask, ...own.mask],
     unmask: [...base.unmask, ...own.unmask],
     managers: mapLists(base.managers, (list, name) => unique([...list, ...own.managers[name]])),
+    users: mapLists(base.users, (list, name) => unique([...list, ...own.users[name]])),
     markers: mapLists(base.markers, (list, name) => [...list, ...own.markers[name]]),
     fields: mapLists(base.fields, (list, name) => [...list, ...own.fields[name]]),
   };
@@ -83,6 +84,7 @@ export class Policy {
   /** Whether --dry-run outranks the file. */
   readonly emergencySwitch: boolean;
   readonly managers: Matchers<PolicyData['managers']>;
+  readonly users: Matchers<PolicyData['users']>;
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
   private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
@@ -100,6 +102,7 @@ export class Policy {
     this.data = inForce(own, flags);
     this.emergencySwitch = flags.dryRun ?? false;
     this.managers = mapLists(this.data.managers, (list) => anyGlob(list));
+    this.users = mapLists(this.data.users, (list) => anyGlob(list));
     this.fields = mapLists(this.data.fields, (list) => anyGlob(list));
     this.aliases = this.data.managers.aliases.map((glob) => anyGlob([glob]));
     this.overrides = this.data.overrides.map((behaviour) => ({ fits: selects(behaviour), behaviour }));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
-import { LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './defaults.js';
+import { KUBERNETES_USERS, LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './defaults.js';
 import type { RuleId, Setting } from './vocabulary.js';
 import { ADVISORY_RULES, ADVISORY_SETTINGS, BLOCKING_RULES, MODES, RULE_IDS, SETTINGS } from './vocabulary.js';
 
@@ -85,7 +85,7 @@ export const policySchema = z.strictObject({
   thresholds: z
     .strictObject({
       'conflict-burst': z.strictObject({ perObject: count(5), perKind: count(20), seconds: seconds(30) }).prefault({}),
-      'write-loop': z.strictObject({ writes: count(13), seconds: seconds(60) }).prefault({}),
+      'write-loop': z.strictObject({ writes: count(13), restless: count(40), seconds: seconds(60) }).prefault({}),
       'field-fight': z.strictObject({ reversals: count(6), seconds: seconds(60) }).prefault({}),
     })
     .prefault({}),
@@ -101,6 +101,9 @@ export const policySchema = z.strictObject({
       standIns: words('Owners that stand in for an unknown writer.'),
       shared: words('Names that unrelated controllers have in common.'),
     })
+    .prefault({}),
+  users: z
+    .strictObject({ kubernetes: words("Kubernetes' own components, whose writes no guess blocks.", KUBERNETES_USERS) })
     .prefault({}),
   markers: z
     .strictObject({

@@ -25,6 +25,10 @@ export type Setting = (typeof SETTINGS)[number];
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** The mistakes whose signature makes a loss an error. */
+export const BUGS = ['old-types', 'assigned-whole', 'lost-hold'] as const;
+export type Bug = (typeof BUGS)[number];
+
 export function isLossRule(rule: string): boolean {
   return LOSS_RULES.some((id) => id === rule);
 }

@@ -9,7 +9,7 @@ import type { Loss } from '../loss/loss.js';
 import { unique } from '../text/collections.js';
 import type { Mark } from '../write/marks.js';
 import type { Write } from '../write/write.js';
-import { countPaths, marksLeft, setManagedFields, withMarks } from './marks.js';
+import { countPaths, isOwnedByAlias, marksLeft, setManagedFields, versionForMarks, withMarks } from './marks.js';
 
 /** Makes these keys of metadata what they are in the stored object. */
 function asStored({ stored, incoming }: Write, keys: readonly string[]): PatchOperation[] {
@@ -26,7 +26,12 @@ function marksFor(evidence: Evidence, losses: readonly Loss[]): Mark[] {
   const { user, version } = update;
   const earlier = stored.marks.all.filter((mark) => mark.user === user && mark.version === version);
   const marked = new Set(earlier.flatMap(({ paths }) => paths.map(pathKey)));
-  const fresh = losses.filter(({ path, isProtected }) => !isProtected && !lineage(path).some((key) => marked.has(key)));
+  const fresh = losses.filter(
+    ({ path, isProtected }) =>
+      !isProtected &&
+      !lineage(path).some((key) => marked.has(key)) &&
+      !isOwnedByAlias(evidence.write, path, writer.manager, evidence.memory.managers()),
+  );
   return [false, true].map((own) => ({
     user,
     version,
@@ -46,14 +51,17 @@ function bookkeeping(evidence: Evidence, losses: readonly Loss[], repaired: Writ
   const changesNothing = repaired.changes.length === 0;
   const empties = changesNothing && update.subresource === '' ? asStored(repaired, METADATA_CONTENT) : [];
   if (!stored.tracked) return empties;
-  if (changesNothing && countPaths(added) === 0) return [...empties, ...asStored(repaired, ['managedFields'])];
+  const apiVersion = versionForMarks(repaired);
+  const marksStay = countPaths(added) === 0 && (!stored.marks.source || stored.marks.apiVersion === apiVersion);
+  if (changesNothing && marksStay) return [...empties, ...asStored(repaired, ['managedFields'])];
   const paths = losses.map(({ path }) => path);
   const unclaimed = losses.filter(({ path }) => formerOwners.byPath.at(path).claims.length === 0);
   const renamed = unique(unclaimed.map(({ area }) => area)).flatMap((area) => formerOwners.strays(area));
   const managedFields = changesNothing
     ? stored.managedFields
     : reassign(incoming.ownership, formerOwners.byPath, paths, renamed);
-  return [...empties, setManagedFields(update.after, managedFields, withMarks(marksLeft(repaired), added))];
+  const marks = withMarks(marksLeft(repaired, evidence.memory.managers()), added);
+  return [...empties, setManagedFields(managedFields, marks, apiVersion)];
 }
 
 /** The patch that puts losses back with their ownership and a mark, or undefined where that cannot be done exactly. */

@@ -82,7 +82,7 @@ function readRecorded(record: Json): Recorded {
   return {
     at: timeIn(record, 'at'),
     update: readReview(review).update,
-    vantage: stage === 'mutate' ? 'recorded-mutate' : stage,
+    vantage: stage,
   };
 }
 

@@ -2,7 +2,7 @@ import { stringifyExact } from '../fields/json-text.js';
 import { FINDING_SCHEMA } from '../findings/finding.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { clip, listed, printable } from '../text/phrases.js';
-import { paint, SEVERITY_STYLE } from './terminal.js';
+import { columns, SEVERITY_STYLE } from './terminal.js';
 
 interface Row extends Pick<StoredFinding, 'severity' | 'action'> {
   readonly time: number;
@@ -10,12 +10,10 @@ interface Row extends Pick<StoredFinding, 'severity' | 'action'> {
 }
 
 const HEADINGS = ['ID', 'LAST SEEN', 'SEVERITY', 'RULE', 'ACTION', 'COUNT', 'OBJECT', 'WRITER', 'PATHS'];
-/** One long name must not widen every row. */
-const WIDEST_COLUMN = 64;
 
 /** JSON's own quoting leaves C1 controls and direction marks raw. */
 const jsonLine = (finding: StoredFinding): string =>
-  printable(stringifyExact({ schema: FINDING_SCHEMA, ...finding, exact: undefined }));
+  printable(stringifyExact({ schema: FINDING_SCHEMA, ...finding, exact: undefined, earlier: undefined }));
 
 function cellsOf({ id, time, severity, rule, action, writes = 1, object, user, ...lost }: StoredFinding): string[] {
   const seen = new Date(time).toISOString().replace(/\.\d+/, '');
@@ -50,16 +48,8 @@ export class FindingsList {
   *lines(): Generator<string> {
     const rows = [...this.rows.values()].sort((a, b) => a.time - b.time);
     if (this.output === 'jsonl' || rows.length === 0) return yield* rows.flatMap(({ cells }) => cells);
-    const widths = HEADINGS.map(({ length }, at) =>
-      rows.reduce((widest, { cells }) => Math.max(widest, Math.min(cells[at]?.length ?? 0, WIDEST_COLUMN)), length),
+    yield* columns([HEADINGS, ...rows.map(({ cells }) => cells)], (row, column) =>
+      HEADINGS[column] === 'SEVERITY' ? SEVERITY_STYLE[rows[row]?.severity ?? 'info'] : undefined,
     );
-    const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at] ?? 0));
-    yield paint(padded(HEADINGS).join('  ').trimEnd(), 'bold');
-    for (const { cells, severity } of rows) {
-      const painted = padded(cells).map((cell, at) =>
-        HEADINGS[at] === 'SEVERITY' ? paint(cell, SEVERITY_STYLE[severity]) : cell,
-      );
-      yield painted.join('  ').trimEnd();
-    }
   }
 }

@@ -1,6 +1,7 @@
 import { field, isObject, type Json, someScalar, textField } from '../fields/json.js';
 import type { Restoration } from '../fields/json-patch.js';
 import { formatPath, type Path } from '../fields/path.js';
+import { parsePathList } from '../fields/path-parser.js';
 import { type Finding, type LostValues, WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { MASK } from '../policy/masking.js';
@@ -12,9 +13,13 @@ export type Recorded = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
   readonly rule: string;
   readonly exact?: LostValues;
   readonly landed?: number;
+  readonly otherIds?: readonly string[];
+  readonly earlier?: Recorded;
 };
 
 export interface Value extends Restoration {
+  /** Its path, as far as the log shows it. */
+  readonly label: string;
   /** Its masked leaves are left out, so more than this may rightly be there. */
   readonly isPartial: boolean;
   /** What may be overwritten: what the loss left behind, or an earlier restore from a log. */
@@ -25,6 +30,27 @@ export interface Restorable {
   readonly values: readonly Value[];
   /** What the finding holds no value for, and why, as a phrase. Empty where it holds all. */
   readonly lacks: string;
+}
+
+export const pathsOf = (values: readonly Value[]): string => listed(unique(values.map(({ label }) => label)), 300);
+
+/** The store's paths go on where the log's stop short of a hidden key. */
+export function labelOf({ paths, exact }: Recorded, text: string): string {
+  if (!exact || paths.includes(text)) return text;
+  const [path = []] = parsePathList(text);
+  const ancestors = path.map((_step, at) => formatPath(path.slice(0, at + 1)));
+  return ancestors.findLast((ancestor) => paths.includes(ancestor)) ?? ancestors[0] ?? '';
+}
+
+/** A finding with no `replacedBy` is from a release that did not record what an emptied value was left as. */
+function leftBehind({ replacedBy }: LostValues, text: string, value: Json, reason: string): Json[] {
+  if (replacedBy) return [field(replacedBy, text)].filter((left) => left !== undefined);
+  const zeroed = (was: Json): Json => {
+    if (isObject(was)) return Object.fromEntries(Object.entries(was).map(([key, inner]) => [key, zeroed(inner)]));
+    return Array.isArray(was) ? [] : ({ string: '', boolean: false }[typeof was as string] ?? 0);
+  };
+  if (reason === 'protected') return [zeroed(value), {}];
+  return typeof value === 'string' || Array.isArray(value) ? [zeroed(value)] : [];
 }
 
 const isMasked = (value: Json | undefined): boolean => someScalar(value, (leaf) => leaf === MASK);
@@ -56,51 +82,26 @@ export function restorableOf(finding: Recorded, wanted: (path: string) => boolea
   const lost = finding.exact ?? finding;
   const fromLog = new Map(finding.masked?.map(({ path, value }) => [path, withoutMasks(value, [], [])]));
   const values: Value[] = [];
-  const masked: Path[] = [];
+  const masked: string[] = [];
   const missing: string[] = [];
   for (const { text, restoration, isMasked: isPartial = false } of lostValuesOf(lost)) {
     if (!wanted(text)) continue;
-    const value =
-      restoration && (isPartial ? withoutMasks(restoration.value, restoration.path, masked) : restoration.value);
-    const mayReplace = [field(lost.replacedBy, text), fromLog.get(text)].filter((left) => left !== undefined);
-    if (!restoration) missing.push(text);
-    else if (value !== undefined) values.push({ ...restoration, value, isPartial, mayReplace });
+    const [label, hidden] = [labelOf(finding, text), [] as Path[]];
+    if (!restoration) {
+      missing.push(label);
+      continue;
+    }
+    const value = isPartial ? withoutMasks(restoration.value, restoration.path, hidden) : restoration.value;
+    masked.push(...hidden.map((path) => (finding.exact ? label : formatPath(path))));
+    const left = [...leftBehind(lost, text, restoration.value, finding.reason), fromLog.get(text)];
+    if (value !== undefined)
+      values.push({ ...restoration, label, value, isPartial, mayReplace: left.filter((each) => each !== undefined) });
   }
   const omitted = lost.paths.every(wanted) ? (lost.omittedPaths ?? 0) : 0;
   const phrases = [
-    masked.length > 0 &&
-      `${listed(unique(masked.map(formatPath)), 300)} were ${finding.exact ? 'redacted' : 'masked in the log'}`,
-    missing.length > 0 && `${listed(missing, 300)} were ${WITHHELD[lost.withheld ?? 'redacted']}`,
+    masked.length > 0 && `${listed(unique(masked), 300)} were ${finding.exact ? 'redacted' : 'masked in the log'}`,
+    missing.length > 0 && `${listed(unique(missing), 300)} were ${WITHHELD[lost.withheld ?? 'redacted']}`,
     omitted > 0 && `${omitted} more paths were ${WITHHELD['too-large']}`,
   ];
   return { values, lacks: phrases.flatMap((phrase) => (phrase ? `the values of ${phrase}` : [])).join('; ') };
-}
-
-export interface Task extends Restorable {
-  readonly finding: Recorded;
-}
-
-/** Why a finding is left out of a restore of many. To name one by its id overrules this. */
-export function reasonToSkip({ severity, action, landed }: Recorded): 'stopped' | 'healthy' | undefined {
-  if ((landed ?? Number(action === 'logged')) === 0) return 'stopped';
-  // A restore marks the values, so to restore a healthy hand-off would have it blocked from then on.
-  return severity === 'info' ? 'healthy' : undefined;
-}
-
-/** The work for each object, newest loss first. Of a path that was lost several times, the latest value counts. */
-export function tasksByObject(findings: readonly Recorded[], only: readonly string[]): Task[][] {
-  const objects = new Map<string, { tasks: Task[]; taken: Set<string> }>();
-  for (const finding of findings.toSorted((a, b) => Date.parse(b.time) - Date.parse(a.time))) {
-    const key = JSON.stringify({ ...finding.object, resourceVersion: '' });
-    const object = objects.get(key) ?? { tasks: [], taken: new Set() };
-    const { paths } = finding.exact ?? finding;
-    const wanted = new Set(
-      paths.filter((path) => !object.taken.has(path) && (only.length === 0 || only.includes(path))),
-    );
-    if (wanted.size === 0) continue;
-    for (const path of wanted) object.taken.add(path);
-    object.tasks.push({ finding, ...restorableOf(finding, (path) => wanted.has(path)) });
-    objects.set(key, object);
-  }
-  return [...objects.values()].map(({ tasks }) => tasks);
 }

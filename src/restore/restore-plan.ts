@@ -1,22 +1,21 @@
-import { equal, field, isContainer, isObject, isZero, type Json, type JsonObject, textField } from '../fields/json.js';
+import { equal, field, isObject, type Json, type JsonObject, textField } from '../fields/json.js';
 import { type PatchOperation, putBack, tryPatch } from '../fields/json-patch.js';
 import { Locator } from '../fields/keyed-list.js';
 import { counterpart, entriesOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
-import { formatPath } from '../fields/path.js';
+import { pathKey } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
-import { setManagedFields, withMarks } from '../repair/marks.js';
-import { listed } from '../text/phrases.js';
-import { splitApiVersion } from '../write/update.js';
+import { RESTORE_MANAGER } from '../policy/built-in.js';
+import { countPaths, setManagedFields, withMarks } from '../repair/marks.js';
+import { splitApiVersion } from '../shape/api-version.js';
+import { keyOf, type Mark } from '../write/marks.js';
 import { Version } from '../write/version.js';
-import type { Recorded, Value } from './restorable.js';
+import { pathsOf, type Recorded, type Value } from './restorable.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */
 export class RestoreRefused extends Error {}
 
-const PICK_PATHS = 'Use --path to restore only some of the paths.';
-
-function isPartOf(part: Json | undefined, whole: Json | undefined): boolean {
+export function isPartOf(part: Json | undefined, whole: Json | undefined): boolean {
   if (Array.isArray(part))
     return Array.isArray(whole) && part.every((item) => whole.some((other) => isPartOf(item, other)));
   return isObject(part)
@@ -32,70 +31,96 @@ export function stillLost(object: JsonObject, values: readonly Value[]): Value[]
   );
 }
 
-function refuseFor(values: readonly Value[], problem: string): void {
-  const paths = values.map(({ path }) => formatPath(path));
-  if (paths.length > 0) throw new RestoreRefused(`${problem}: ${listed(paths, 300)}. ${PICK_PATHS}`);
+export interface Plan {
+  readonly patch: PatchOperation[];
+  /** The values that the patch puts back. */
+  readonly placed: readonly Value[];
+  /** Why others cannot go back, as phrases. */
+  readonly obstacles: readonly string[];
 }
 
-/** The patch that puts the values back into the object as it is now. It is empty where they are all there. */
-export function planRestore(live: JsonObject, finding: Recorded, values: readonly Value[]): PatchOperation[] {
+/** What can go back into the object as it is now. It overwrites only what the loss itself left behind. */
+export function planRestore(live: JsonObject, finding: Recorded, values: readonly Value[]): Plan {
   if (textField(live.metadata, 'uid') !== finding.object.uid) {
     throw new RestoreRefused('the object was made anew since the finding, or this is another cluster: its uid differs');
   }
   const locator = new Locator();
-  const wanted = stillLost(live, values);
-  // What the loss itself may have left behind is no newer value.
-  const newer = wanted.filter(({ path, mayReplace }) => {
-    const current = locator.valueAt(live, path);
-    if (mayReplace.some((left) => equal(left, current))) return false;
-    const mayBeLeftOver =
-      current === undefined || current === '' || isContainer(current) || finding.reason === 'protected';
-    return !(mayBeLeftOver && isZero(current));
-  });
-  refuseFor(newer, 'a newer value is in the way');
-  // An item that is there in part is replaced where it stands.
-  const steps = putBack(
-    live,
-    wanted.map((value) => (locator.valueAt(live, value.path) === undefined ? value : { ...value, index: undefined })),
-  );
-  const placeless = steps.filter(({ operations }) => operations.length === 0).map(({ source }) => source);
-  refuseFor(placeless, 'the list item or map that held the value is gone');
+  const [free, taken] = [[] as Value[], [] as Value[]];
+  for (const value of stillLost(live, values)) {
+    const current = locator.valueAt(live, value.path);
+    if (current === undefined) free.push(value);
+    // An item that is there in part is replaced where it stands.
+    else if (value.mayReplace.some((left) => equal(left, current))) free.push({ ...value, index: undefined });
+    else taken.push(value);
+  }
+  const steps = putBack(live, free);
+  const sourcesOf = (fit: boolean): Value[] =>
+    steps.flatMap(({ operations, source }) => (operations.length > 0 === fit ? source : []));
   const patch = steps.flatMap(({ operations }) => operations);
   if (!tryPatch(live, patch)) throw new RestoreRefused('the patch does not apply to the object as it is now');
-  return patch;
+  const problems = {
+    'a newer value is in the way': taken,
+    'the list item or map that held the value is gone': sourcesOf(false),
+  };
+  const obstacles = Object.entries(problems).flatMap(([why, own]) => (own.length > 0 ? `${why}: ${pathsOf(own)}` : []));
+  return { patch, placed: sourcesOf(true), obstacles };
 }
 
-/** The patch that marks the values as lost by the finding's user. It is empty where the object can bear no mark. */
-export function planMark(
-  live: JsonObject,
-  { user, manager, owners, object }: Recorded,
-  values: readonly Value[],
-): PatchOperation[] {
-  const { tracked, marks, managedFields } = new Version(live);
+function markOf({ user, manager, owners, object }: Recorded, values: readonly Value[]): Mark {
   const own = owners.every((owner) => owner === manager);
-  const mark = {
+  return {
     user,
     manager,
     own,
     version: splitApiVersion(object.apiVersion).version,
     paths: values.map(({ path }) => path),
   };
-  return tracked ? [setManagedFields(live, managedFields, withMarks(marks.all, [mark]))] : [];
 }
 
-/** The patch that hands restored values to their old owners. Otherwise an applier could neither change nor prune them. */
-export function planOwnership(live: JsonObject, finding: Recorded, values: readonly Value[]): PatchOperation[] {
-  const { entries, marks, ownership: present } = new Version(live);
+/** The patch that marks the values as lost by the finding's user. It is empty where the object can bear no mark. */
+export function planMark(
+  live: JsonObject,
+  finding: Recorded,
+  values: readonly Value[],
+  newest: string,
+): PatchOperation[] {
+  const { tracked, marks, managedFields } = new Version(live);
+  const all = withMarks(marks.all, [markOf(finding, values)]);
+  return tracked && values.length > 0 ? [setManagedFields(managedFields, all, newest)] : [];
+}
+
+/**
+ * The patch that hands restored values to their old owners, or an applier could neither change nor prune them. It also
+ * takes off the mark those that are `refused`. It goes by the object alone, so a second run finishes what a first left.
+ */
+export function planOwnership(
+  live: JsonObject,
+  finding: Recorded,
+  values: readonly Value[],
+  refused: readonly Value[],
+): PatchOperation[] {
+  const version = new Version(live);
+  const { entries, marks, managedFields, ownership: present } = version;
   // An applier may have moved on to an API version in which the paths differ.
   const former = entriesOf((finding.exact ?? finding).ownership ?? []).filter(
     (entry) => (counterpart(entry, entries) ?? entry).apiVersion === entry.apiVersion,
   );
-  const ownership = Ownership.of(former);
-  const changed = new Set(stillLost(live, values));
+  const [ownership, changed] = [Ownership.of(former), new Set(stillLost(live, values))];
   const paths = values
-    .filter((value) => !changed.has(value) && ownership.at(value.path).claims.length > 0)
-    .map(({ path }) => path);
-  return paths.length > 0 && entries.length > 0
-    ? [setManagedFields(live, reassign(present, ownership, paths), marks.all)]
-    : [];
+    .filter((value) => !changed.has(value))
+    .map(({ path }) => path)
+    .filter((path) => version.ownersOf(path).includes(RESTORE_MANAGER) && ownership.at(path).claims.length > 0);
+  const [key, spent] = [keyOf(markOf(finding, [])), new Set(refused.map(({ path }) => pathKey(path)))];
+  const left = marks.all.map((mark) => ({
+    ...mark,
+    paths: mark.paths.filter((path) => keyOf(mark) !== key || !spent.has(pathKey(path))),
+  }));
+  if (paths.length === 0 && countPaths(left) === countPaths(marks.all)) return [];
+  return [
+    setManagedFields(
+      paths.length > 0 ? reassign(present, ownership, paths) : managedFields,
+      withMarks([], left),
+      marks.apiVersion,
+    ),
+  ];
 }

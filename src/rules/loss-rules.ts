@@ -38,9 +38,10 @@ function observe(
   return [
     {
       severity,
-      reason: first.reason.name,
+      reason: first.verdict.reason,
       doubt: first.verdict.doubt,
-      mayBeInvalid: first.reason.mayBeInvalid,
+      bug: first.verdict.bug,
+      isRoutine: severity === 'info',
       paths,
       owners,
       losses,

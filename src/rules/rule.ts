@@ -1,7 +1,7 @@
 import type { Path } from '../fields/path.js';
 import type { Span } from '../history/rate.js';
 import type { Loss } from '../loss/loss.js';
-import type { RuleId, Severity } from '../policy/vocabulary.js';
+import type { Bug, RuleId, Severity } from '../policy/vocabulary.js';
 import type { Scene } from './scene.js';
 
 /** What a rule saw. What is done about it is the guard's business. */
@@ -9,6 +9,7 @@ export interface Observation {
   readonly severity: Severity;
   readonly reason: string;
   readonly doubt?: string;
+  readonly bug?: Bug;
   readonly paths: readonly Path[];
   readonly owners: readonly string[];
   /** Holds no values from the object. */
@@ -16,8 +17,6 @@ export interface Observation {
   readonly hint: string;
   readonly losses?: readonly Loss[];
   readonly span?: Span;
-  /** The API server may refuse the write as invalid, with no word of what it lost. */
-  readonly mayBeInvalid?: boolean;
   /** It happens all the time in a healthy cluster, so a log may sum it up. */
   readonly isRoutine?: boolean;
   /** It is news even where the same write was recorded for another reason. */

@@ -9,10 +9,9 @@ function sendsManifest({ evidence: { roles }, policy, write: { writer } }: Scene
   return writer.applies && roles.writerIsPerson;
 }
 
-/** The object was made elsewhere, as in a move or a restore from backup, and its status just came along. */
+/** The object was not read from here. Its status came along from elsewhere, or is a default for the lack of one. */
 function sendsCopy({ write: { stored, incoming } }: Scene): boolean {
-  const created = textField(incoming.metadata, 'creationTimestamp');
-  return created !== '' && created !== textField(stored.metadata, 'creationTimestamp');
+  return textField(incoming.metadata, 'creationTimestamp') !== textField(stored.metadata, 'creationTimestamp');
 }
 
 /** Where a kind has a status subresource, a write to the main resource silently keeps the stored status. */

@@ -13,13 +13,21 @@ const WORDS = {
     hint: 'Keep request ids and times out of status messages, and log them instead.',
   },
   flips: { what: 'only flipping', hint: 'Work the condition out first, and set it once a reconcile.' },
+  unchanged: {
+    what: 'changing nothing',
+    hint: 'Skip the write when nothing differs, and requeue only when there is work.',
+  },
+  restless: {
+    what: 'never coming to rest on',
+    hint: 'Keep a generated value while it is valid, in place of making it anew on each pass.',
+  },
   'timestamp-only': {
     what: TIMES,
     hint: 'Leave empty maps, empty lists and nulls out of what you apply, and skip the write when nothing differs.',
   },
 };
 
-/** A controller that wakes itself with each write. A busy one that changes real values is let through. */
+/** A controller that wakes itself with each write. One that is busy for a while, or with its status, is let through. */
 export const writeLoop: Rule = {
   id: 'write-loop',
   timing: 'current',
@@ -35,7 +43,7 @@ export const writeLoop: Rule = {
         paths,
         owners: [],
         span,
-        message: `${scene.who} rewrote this object ${span.count} times in ${span.seconds} s, ${what} ${scene.named(paths)}.`,
+        message: `${scene.who} rewrote this object ${span.count} times in ${span.seconds} s, ${`${what} ${scene.named(paths)}`.trim()}.`,
         hint,
       },
     ];

@@ -4,7 +4,9 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { type Json, listField, objectField, textField } from '../fields/json.js';
 import { statusOf } from '../kube/api-error.js';
 import { CALL_TIMEOUT_MS } from '../kube/connection.js';
+import { DISCOVERY, resourcesIn } from '../kube/discovery.js';
 import { bodyOf, request } from '../kube/request.js';
+import type { KindName } from '../shape/api-version.js';
 import type { SchemaApi } from './schema-store.js';
 import { SlimDocument } from './slim-document.js';
 
@@ -49,7 +51,18 @@ export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebho
     }
   }
 
+  let discovered: { etag?: string; kinds: KindName[] } = { kinds: [] };
   return {
+    async served() {
+      const response = await request(config, '/apis', {
+        accept: DISCOVERY,
+        etag: discovered.etag,
+        timeoutMs: CALL_TIMEOUT_MS,
+      });
+      if (response.statusCode === 304) response.resume();
+      else discovered = { etag: response.headers.etag, kinds: resourcesIn(JSON.parse(await bodyOf(response)) as Json) };
+      return discovered.kinds;
+    },
     async guardedGroups() {
       const found = await Promise.all([
         groupsOf('validatingwebhookconfigurations', validatingWebhook),

@@ -3,6 +3,7 @@ import { type Container, isContainer, type Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Ownership } from '../fields/ownership.js';
 import { isItem, type Path, type Step } from '../fields/path.js';
+import { apiVersionOf, type KindName, splitApiVersion } from './api-version.js';
 import { isConditionList } from './conditions.js';
 import { guessKeys, tellsApart } from './guess-keys.js';
 import type { Schema, Schemas } from './schema.js';
@@ -20,14 +21,6 @@ export interface ShapeSources {
   /** The keys by which the policy picks items of this list. */
   keysInPolicy(list: Path): KeyNames | undefined;
 }
-
-export interface KindName {
-  readonly group: string;
-  readonly version: string;
-  readonly kind: string;
-}
-
-export const apiVersionOf = ({ group, version }: KindName): string => (group ? `${group}/${version}` : version);
 
 export function schemaBelow(schema: Schema | undefined, step: Step): Schema | undefined {
   return isItem(step) ? schema?.items : (schema?.fields?.get(step) ?? schema?.entries);
@@ -54,6 +47,12 @@ export class Shape implements Keying {
 
   schemaIn(apiVersion: string): Schema | undefined {
     return this.sources.schemas.of(apiVersion, this.name.kind);
+  }
+
+  /** Empty where the kind's schemas are unknown. */
+  get servedVersions(): string[] {
+    const { group, kind } = this.name;
+    return this.sources.schemas.serving(kind).filter((apiVersion) => splitApiVersion(apiVersion).group === group);
   }
 
   /** The kind is validated in Go, by rules that no schema publishes. */

@@ -30,12 +30,14 @@ export class FindingSeries {
     const writer = label(user);
     const exact = { rule, severity, action, kind: label(object.kind), writer, namespace: label(object.namespace) };
     const cost = isAlarming(finding) ? 2 : 1;
+    // Routine findings must leave room for the labels of those that matter.
+    const share = severity === 'info' ? 0.5 : 1;
     const ofWriter = (this.byWriter.get(writer) ?? 0) + cost;
     for (const { folded, inAll, perWriter } of STEPS) {
       const labels = { ...exact, ...folded };
       const key = Object.values(labels).join('\n');
       if (this.known.has(key)) return labels;
-      if (this.total + cost > inAll || ofWriter > perWriter) continue;
+      if (this.total + cost > share * inAll || ofWriter > share * perWriter) continue;
       this.known.add(key);
       this.byWriter.set(writer, ofWriter);
       this.total += cost;

@@ -1,14 +1,9 @@
 import type { KubeConfig } from '@kubernetes/client-node';
-import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
+import { type JsonObject, objectField, textField } from '../fields/json.js';
 import { unlessGone } from '../kube/api-error.js';
 import { CALL_TIMEOUT_MS } from '../kube/connection.js';
-import { bodyOf, type Call, request } from '../kube/request.js';
+import { bodyOf, type Call, type Page, pages, parseAnswer, request } from '../kube/request.js';
 import { STORE_API_VERSION } from './store-record.js';
-
-export interface Page {
-  readonly items: readonly JsonObject[];
-  readonly resourceVersion: string;
-}
 
 export interface StoreApi {
   list(part: 'whole' | 'metadata'): AsyncIterable<Page>;
@@ -23,7 +18,6 @@ export interface StoreApi {
 
 // A whole record may be hundreds of KiB.
 const PAGE_SIZE = { whole: 100, metadata: 500 };
-const LIST_TIMEOUT_MS = 6 * CALL_TIMEOUT_MS;
 const WATCH_SECONDS = 600;
 
 const partial = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
@@ -32,28 +26,12 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
   const root = `/apis/${STORE_API_VERSION}/namespaces/${encodeURIComponent(namespace)}/findings`;
   const open = (path: string, options: Partial<Call>) =>
     request(config, root + path, { timeoutMs: CALL_TIMEOUT_MS, ...options });
-  function parse(answer: string): JsonObject {
-    try {
-      return JSON.parse(answer) as JsonObject;
-    } catch {
-      throw new Error('the answer is not JSON'); // the parser's message would quote values
-    }
-  }
   const call = async (path: string, options: Partial<Call> = {}): Promise<JsonObject> =>
-    parse(await bodyOf(await open(path, options)));
+    parseAnswer(await bodyOf(await open(path, options)));
 
   return {
-    async *list(part) {
-      const accept = part === 'metadata' ? partial('PartialObjectMetadataList') : undefined;
-      let next = '';
-      do {
-        const query = `?limit=${PAGE_SIZE[part]}&continue=${encodeURIComponent(next)}`;
-        const page = await call(query, { accept, timeoutMs: LIST_TIMEOUT_MS });
-        const resourceVersion = textField(page.metadata, 'resourceVersion');
-        yield { items: listField(page, 'items').filter(isObject), resourceVersion };
-        next = textField(page.metadata, 'continue');
-      } while (next);
-    },
+    list: (part) =>
+      pages(config, root, PAGE_SIZE[part], part === 'metadata' ? partial('PartialObjectMetadataList') : undefined),
     async *watch(resourceVersion) {
       const response = await open(`?watch=true&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`, {
         accept: partial('PartialObjectMetadata'),
@@ -64,7 +42,7 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
       for await (const chunk of response.setEncoding('utf8')) {
         const lines = `${rest}${chunk}`.split('\n');
         rest = lines.pop() ?? '';
-        for (const event of lines.map(parse))
+        for (const event of lines.map(parseAnswer))
           yield { type: textField(event, 'type'), metadata: objectField(event.object, 'metadata') };
       }
     },

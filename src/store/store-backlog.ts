@@ -30,7 +30,7 @@ export class StoreBacklog {
     const { name } = added;
     const known = this.byRank.find((queue) => queue.has(name))?.get(name);
     const record = known ? mergeRecords(known.record, added.record) : added.record;
-    const size = stringifyExact([record.finding, record.exact]).length;
+    const size = stringifyExact([record.finding, record.exact, record.earlier]).length;
     // Within its rank a repeat keeps its place.
     if (known && rankOf(known.record) !== rankOf(record)) this.byRank[rankOf(known.record)]?.delete(name);
     const findings = added.findings + (known?.findings ?? 0);
@@ -44,8 +44,9 @@ export class StoreBacklog {
     for (const queue of this.byRank.toReversed()) {
       for (const [name, waiting] of queue) {
         const { at, pause } = this.taken.peek(name) ?? { at: 0, pause: 0 };
-        const { valuesFrom, finding } = waiting.record;
-        const hasLostValues = valuesFrom.landed && (finding.restore ?? finding.masked) !== undefined;
+        const { valuesFrom, finding, worst } = waiting.record;
+        const hasLostValues =
+          worst !== 'info' && valuesFrom.landed && (finding.restore ?? finding.masked) !== undefined;
         if (!atOnce && now - at < (hasLostValues ? FIRST_PAUSE_MS : pause)) continue;
         const next = now - at > 2 * LONGEST_PAUSE_MS ? FIRST_PAUSE_MS : Math.min(2 * pause, LONGEST_PAUSE_MS);
         this.taken.set(name, { at: now, pause: next });

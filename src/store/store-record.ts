@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isObject, type Json, type JsonObject, textField } from '../fields/json.js';
 import { parseJson, stringifyExact } from '../fields/json-text.js';
 import { FINDING_SCHEMA, type Finding, type LostValues } from '../findings/finding.js';
+import { lostValuesOf } from '../findings/lost-values.js';
 import { addTallies, type Tally, tallyOf, totalsOf } from '../findings/tally.js';
 import { readFinding, type StoredFinding } from '../input/findings-file.js';
 import { SEVERITIES, type Severity } from '../policy/vocabulary.js';
@@ -16,6 +17,8 @@ export interface StoreRecord {
   /** The latest finding, with the id, object and lost values of the write that matters most for a restore. */
   readonly finding: StoredFinding;
   readonly exact?: LostValues;
+  /** The largest other values that landed before those, with their own `exact`. A stub must not cost the real value. */
+  readonly earlier?: StoredFinding;
   readonly valuesFrom: { readonly time: string; readonly landed: boolean };
   readonly firstTime: string;
   readonly worst: Severity;
@@ -64,6 +67,25 @@ function onlyLostValues(finding: LostValues): LostValues {
   return { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld };
 }
 
+function earlierOf(records: readonly StoreRecord[], kept: StoreRecord): StoredFinding | undefined {
+  const textOf = (finding: StoredFinding): string =>
+    stringifyExact(
+      lostValuesOf(finding.exact ?? finding).flatMap(({ restoration }) => (restoration ? [restoration.value] : [])),
+    );
+  const asLanded = ({ finding, exact, valuesFrom }: StoreRecord): StoredFinding => ({
+    ...finding,
+    exact,
+    time: valuesFrom.time,
+    action: 'logged',
+  });
+  const texts = records
+    .flatMap((record) => [record.earlier, record.valuesFrom.landed ? asLanded(record) : undefined])
+    .flatMap((finding) => (finding ? [{ finding, text: textOf(finding) }] : []));
+  const latest = textOf(asLanded(kept));
+  return texts.filter(({ text }) => text !== latest && text !== '[]').sort((a, b) => b.text.length - a.text.length)[0]
+    ?.finding;
+}
+
 /** Where times are equal, `added` counts as the later. */
 export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecord {
   const later = (timeOf: (record: StoreRecord) => string): StoreRecord =>
@@ -74,6 +96,7 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
   return {
     finding: { ...later(({ finding }) => finding.time).finding, id, object, owners, ...onlyLostValues(kept.finding) },
     exact: kept.exact,
+    earlier: earlierOf([added, known], kept),
     valuesFrom: kept.valuesFrom,
     firstTime: later(({ firstTime }) => firstTime) === added ? known.firstTime : added.firstTime,
     worst: LEAST_FIRST.indexOf(known.worst) > LEAST_FIRST.indexOf(added.worst) ? known.worst : added.worst,
@@ -81,14 +104,14 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
   };
 }
 
-export function toStoredFinding({ finding, exact, firstTime, tally }: StoreRecord): StoredFinding {
+export function toStoredFinding({ finding, exact, earlier, firstTime, tally }: StoreRecord): StoredFinding {
   const otherIds = tally.recent.map(({ id }) => id).filter((id) => id !== finding.id);
-  return { ...finding, ...totalsOf(tally), firstTime, ...(otherIds.length > 0 && { otherIds }), exact };
+  return { ...finding, ...totalsOf(tally), firstTime, ...(otherIds.length > 0 && { otherIds }), exact, earlier };
 }
 
 /** Values are JSON text, since the API server would round large numbers and prune nulls. */
 export function toResource(record: StoreRecord, resourceVersion?: string): JsonObject {
-  const { finding, exact, valuesFrom, firstTime, worst, tally } = record;
+  const { finding, exact, earlier, valuesFrom, firstTime, worst, tally } = record;
   const { kind, namespace, name } = finding.object;
   const spec = {
     id: finding.id,
@@ -102,6 +125,7 @@ export function toResource(record: StoreRecord, resourceVersion?: string): JsonO
     lastTime: finding.time,
     finding: stringifyExact({ schema: FINDING_SCHEMA, ...finding }),
     ...(exact && { exact: stringifyExact(exact) }),
+    ...(earlier && { earlier: stringifyExact({ schema: FINDING_SCHEMA, ...earlier }) }),
     valuesFrom,
     tally: JSON.stringify(tally),
   };
@@ -140,6 +164,7 @@ const seen = z.object({ id: z.string(), at: z.number(), landed: z.boolean(), hoo
 const storedSpec = z.object({
   finding: jsonText,
   exact: jsonText.optional(),
+  earlier: jsonText.optional(),
   valuesFrom: z.object({ time: z.string(), landed: z.boolean() }),
   firstTime: z.string(),
   severity: z.enum(SEVERITIES),
@@ -155,15 +180,21 @@ function findingIn(line: JsonObject): StoredFinding {
   return finding;
 }
 
+/** Exact values are checked as those of a finding are. */
+function exactIn(
+  values: Json | undefined,
+  { id, time, rule, severity, object }: StoredFinding,
+): LostValues | undefined {
+  const frame = { schema: FINDING_SCHEMA, id, time, rule, severity, object: { ...object } };
+  return isObject(values) ? onlyLostValues(findingIn({ ...values, ...frame })) : undefined;
+}
+
 /** Throws an InputError for a broken one. */
 export function fromResource(resource: JsonObject): StoreRecord {
   const { data, error } = storedSpec.safeParse(resource.spec ?? {});
   if (error) throw new InputError(`a record with a missing or wrong spec.${String(error.issues[0]?.path[0])}`);
   const { valuesFrom, firstTime, severity, tally } = data;
   const finding = findingIn(data.finding);
-  // Exact values are checked as those of a finding are.
-  const { id, time, rule, object } = finding;
-  const frame = { schema: FINDING_SCHEMA, id, time, rule, severity, object: { ...object } };
-  const exact = data.exact && onlyLostValues(findingIn({ ...data.exact, ...frame }));
-  return { finding, exact, valuesFrom, firstTime, worst: severity, tally };
+  const earlier = data.earlier && { ...findingIn(data.earlier), exact: exactIn(data.earlier.exact, finding) };
+  return { finding, exact: exactIn(data.exact, finding), earlier, valuesFrom, firstTime, worst: severity, tally };
 }

@@ -2,7 +2,7 @@ import { difference } from '../fields/fields-v1.js';
 import { field, type JsonObject, without } from '../fields/json.js';
 import { counterpart, type Entry } from '../fields/managed-fields.js';
 import { type Claim, leavesOf, Ownership } from '../fields/ownership.js';
-import { apiVersionOf } from '../shape/shape.js';
+import { apiVersionOf } from '../shape/api-version.js';
 import type { Edit } from './edit.js';
 import { type Area, areaOf } from './halves.js';
 

@@ -1,7 +1,8 @@
 import { equal, field, isObject, type Json, type JsonObject, objectField, textField, without } from '../fields/json.js';
 import { managedFieldsOf } from '../fields/managed-fields.js';
+import { splitApiVersion } from '../shape/api-version.js';
 import { InputError } from '../text/input-error.js';
-import { compareVersions, splitApiVersion, type Update } from './update.js';
+import { compareVersions, type Update } from './update.js';
 
 export interface WriteDetails {
   readonly subresource?: string;

@@ -22,8 +22,15 @@ export interface Idleness {
 const EPOCH_SECONDS = { from: 1.5e9, to: 3e9 };
 const TIME_NAME = /time|stamp|seen|last|epoch|updated|heartbeat|[a-z_-]At$|_at$/i;
 const A_DAY = 86_400;
-/** Times, and tokens of eight characters or more that mix letters and digits, as request ids and UUIDs do. */
-const ID_IN_TEXT = /\d{4}-\d\d-\d\d[T ][\d:.]+|\b(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-zA-Z])[\w-]{8,}/g;
+const ID_FORMS = [
+  /\d{4}-\d\d-\d\d[T ][\d:.]+/,
+  // Eight characters or more that mix letters and digits, as UUIDs do.
+  /\b(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])[\w-]{8,}/,
+  // A shorter one must be hexadecimal, mixed unlike a quantity or a duration, or called an id.
+  /\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{4,7}\b|\b(?![\dhms]+\b)(?=\w{0,6}\d[a-z])(?=\w{0,6}[a-z]\d)\w{5,7}\b/,
+  /(?<=\b(?:request|req|trace|(?:request|trace|correlation)?[_-]?id)[\s:=#"]{1,3})[\w-]{4,}/,
+];
+const ID_IN_TEXT = new RegExp(ID_FORMS.map(({ source }) => source).join('|'), 'gi');
 const MAX_MESSAGE_LENGTH = 4096;
 
 /** A count of bytes may be as large as a Unix time, so the field's name or the clock has to agree. */

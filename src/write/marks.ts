@@ -63,6 +63,10 @@ export class Marks {
     return { manager: MARK_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
   }
 
+  get apiVersion(): string {
+    return textField(this.source, 'apiVersion');
+  }
+
   get all(): readonly Mark[] {
     this.known ??= Object.entries(objectField(field(this.source, 'fieldsV1'), ROOT)).flatMap(readMark);
     return this.known;

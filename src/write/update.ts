@@ -31,11 +31,6 @@ export type Progress = 'proposed' | 'accepted' | 'stored';
 /** The user of `check`, unless one is named. It stands for a controller. */
 export const UNNAMED_USER = 'the writer';
 
-export function splitApiVersion(apiVersion: string): { group: string; version: string } {
-  const slash = apiVersion.indexOf('/');
-  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
-}
-
 /** Below zero where `a` is older. Zero where they are equal, or either is absent or no counter. */
 export function compareVersions(a: string, b: string): number {
   if (a === b || !/^[1-9]\d*$/.test(a) || !/^[1-9]\d*$/.test(b)) return 0;

@@ -33,7 +33,10 @@ export function identifyWriter(write: Edit): Writer {
   for (const { path, after, reordered } of write.changes) {
     // To take anything out of an atomic list is to set that list.
     const isSet = after !== undefined || (path.some(isItem) && stored.ownership.at(path).insideAtomic);
-    if (isSet && !reordered) for (const { entry } of incoming.ownership.at(path).claims) setters.add(entry);
+    // A keyed list that is emptied keeps its old owner's claim on the list itself.
+    const isEmptied = Array.isArray(after) && after.length === 0 && stored.ownership.at(path).keyNames !== undefined;
+    if (isSet && !reordered && !isEmptied)
+      for (const { entry } of incoming.ownership.at(path).claims) setters.add(entry);
   }
   const candidates = update.fieldManager
     ? [...incoming.entries, ...stored.entries].filter((entry) => entry.manager === update.fieldManager)

@@ -70,7 +70,7 @@ test("reads a Secret's stringData as the API server does", async () => {
     check(secret, { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'lab' }, stringData }, '--output=jsonl');
   expect([losses(await proposing({ a: '1', b: '3' })), losses(await proposing({ a: '2' }))]).toEqual([
     [],
-    ['lab error data.b'],
+    ['lab warning data.b'],
   ]);
 });
 

@@ -105,7 +105,7 @@ test('names stay text in the terminal and in Markdown', async () => {
 });
 
 test('--suggest-policy clears the errors, and no others', async () => {
-  const data = (keys) => stored({ data: Object.fromEntries([...keys, 'kept'].map((key) => [key, 'x'])) });
+  const data = (keys) => stored({ data: Object.fromEntries([...keys, 'other', 'kept'].map((key) => [key, 'x'])) });
   const drops = (key, options = { user: 'sync*' }) =>
     writeOf(data([key]), (object) => Object.assign(object, { data: { kept: 'y' } }), options);
   const reviews = [clobber(), drops('a*')];

@@ -136,10 +136,11 @@ ok       mode: enforce
 ok       policy: it loaded
 ok       schemas: N kinds loaded
 ok       store: the replicas may keep findings in patchguard-system
+ok       marks: none on custom objects
 ok       provider groups: no Cluster API provider's group is left unguarded
 ok       several writers: none, in up to 20 objects each of N kinds
 
-14 ok, 0 notes, 0 failed, 0 unknown
+15 ok, 0 notes, 0 failed, 0 unknown
 `,
     );
     expect([await machine.read(), replica.findings()]).toEqual([before, findings]);

@@ -108,9 +108,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     const widget = await created(repair, Widget, { spec: { ...spec, parts: [{ name: 'a' }, { name: 'b' }] } });
     const before = await widget.read();
     for (const port of [1, 2]) {
-      const { body } = await widget
-        .controller('addon')
-        .merge({ spec: { port, network: null, parts: [{ name: 'b' }] } });
+      const { body } = await widget.controller('addon').merge({ spec: { port, network: null, parts: [] } });
       expect(body.spec).toEqual({ ...before.spec, port });
       expect(ownership(body, 'creator')).toEqual(ownership(before, 'creator'));
       expect(ownership(body, 'addon')).toEqual({ 'f:spec': { 'f:port': {} } });
@@ -127,11 +125,11 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     await expect.poll(() => repair.guard.stdout).toContain('{"bytes":9007199254740993}');
   });
 
-  test('repair puts a container and conditions back on built-in and custom kinds', async () => {
+  test('repair puts containers and conditions back on built-in and custom kinds', async () => {
     const labels = { app: 'a' };
     const containers = [
       { name: 'proxy', image: 'p' },
-      { name: 'main', image: 'm' },
+      { name: 'shipper', image: 's' },
     ];
     const deployment = await created(repair, Deployment, {
       spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
@@ -139,7 +137,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     const { body } = await deployment
       .controller('addon')
       .merge({ spec: { template: { spec: { containers: [{ name: 'main', image: 'm2' }] } } } });
-    expect(body.spec.template.spec.containers).toMatchObject([containers[0], { name: 'main', image: 'm2' }]);
+    expect(body.spec.template.spec.containers).toMatchObject([...containers, { name: 'main', image: 'm2' }]);
 
     const widget = await created(repair, Widget, { spec });
     await widget
@@ -157,8 +155,8 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
 
   test("a Secret's values reach no output", async () => {
     const value = btoa('correct-horse-battery');
-    const secret = await created(repair, Secret, { data: { signing: value } });
-    const response = await secret.controller('addon').merge({ data: { signing: null, other: btoa('x') } });
+    const secret = await created(repair, Secret, { data: { signing: value, admin: value } });
+    const response = await secret.controller('addon').merge({ data: { signing: null, admin: null, other: btoa('x') } });
     expect(response.body.data.signing).toBe(value);
     await expect.poll(() => repair.events(secret)).toHaveLength(1);
     const metrics = await (await repair.guard.probe('/metrics')).text();

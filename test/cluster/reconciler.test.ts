@@ -9,16 +9,16 @@ import { startReplicas } from '../support/replicas.js';
 
 const { kubernetes } = inject('tools');
 
-const LABEL = 'example.com/backup';
-const PRESENT = { backup: { every: 'day', to: 'vault' }, keepDays: 90, label: 'nightly' };
-const PATHS = [`metadata.labels["${LABEL}"]`, 'spec.backup', 'spec.keepDays'];
+const HOLD = 'example.com/backup';
+const PRESENT = { backup: { every: 'day', to: 'vault' }, keepDays: 90, hold: HOLD };
+const PATHS = [`metadata.finalizers["${HOLD}"]`, 'spec.backup', 'spec.keepDays'];
 
 const valuesIn = ({ metadata, spec }) => ({
   backup: spec.backup,
   keepDays: spec.keepDays,
-  label: metadata.labels[LABEL],
+  hold: metadata.finalizers?.[0],
 });
-const patchOf = ({ label, ...spec }) => ({ metadata: { labels: { [LABEL]: label } }, spec });
+const patchOf = ({ hold, ...spec }) => ({ metadata: { finalizers: hold ? [hold] : null }, spec });
 const versionOf = ({ metadata }) => metadata.resourceVersion;
 
 /** One pass of a controller whose types are older than the values of `archiver`. */
@@ -26,7 +26,7 @@ function reconcileWithOldTypes(object, widget) {
   widget.spec.endpoint = 'lab.example.com';
   delete widget.spec.backup;
   delete widget.spec.keepDays;
-  delete widget.metadata.labels[LABEL];
+  delete widget.metadata.finalizers;
   return object.controller('provisioner').put(widget);
 }
 
@@ -81,7 +81,7 @@ describe.skipIf(!kubernetes)('a controller that drops the same values on every p
   }
 
   async function expectOwnerToRemove(object, controller) {
-    succeeded(await object.controller('archiver').merge(patchOf({ backup: null, keepDays: null, label: null })));
+    succeeded(await object.controller('archiver').merge(patchOf({ backup: null, keepDays: null, hold: null })));
     expect(valuesIn(await controller.atRest())).toEqual({});
   }
 

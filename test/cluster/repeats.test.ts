@@ -21,10 +21,10 @@ const WRITES = [
   ['collateral', 'a scalar', Widget, made({ spec }), { spec: { port: 1, keepDays: null } }],
   [
     'collateral',
-    'a label',
+    'labels',
     ConfigMap,
-    made({ metadata: { labels: { team: 'blue' } } }),
-    { metadata: { labels: { team: null } }, data: { a: '1' } },
+    made({ metadata: { labels: { team: 'blue', cost: 'a' } } }),
+    { metadata: { labels: { team: null, cost: null } }, data: { a: '1' } },
   ],
   [
     'collateral',
@@ -35,9 +35,9 @@ const WRITES = [
   ],
   [
     'collateral',
-    'a container',
+    'containers',
     Deployment,
-    made({ spec: { selector: { matchLabels: { a: 'b' } }, ...pods('proxy', 'main') } }),
+    made({ spec: { selector: { matchLabels: { a: 'b' } }, ...pods('proxy', 'shipper') } }),
     { spec: { minReadySeconds: 1, ...pods('main') } },
   ],
   [
@@ -61,8 +61,19 @@ const WRITES = [
     'deployed',
     'an applied scalar',
     Widget,
-    (object) => object.controller('kustomize-controller').apply({ spec }),
+    async (object) => {
+      await object.controller('kustomize-controller').apply({ spec });
+      await object.controller('careless').merge({ spec: { port: 1 } });
+    },
     { spec: { keepDays: null } },
+  ],
+  // The old owner keeps its claim on the list, and wrote within the same second.
+  [
+    'collateral',
+    'a keyed list',
+    Widget,
+    made({ spec: { ...spec, parts: [{ name: 'a' }] } }),
+    { spec: { port: 1, parts: [] } },
   ],
 ];
 
@@ -107,15 +118,32 @@ describe.skipIf(!kubernetes)('a writer that repeats', () => {
     expect(pruned.metadata.managedFields.map(({ manager }) => manager)).not.toContain('patchguard-mark');
   });
 
+  test('a loss that makes the object invalid is explained and recorded, in place of a bare 422', async () => {
+    const deployment = enforce.object(Deployment);
+    const sidecar = { name: 'proxy', image: 'p', restartPolicy: 'Always', readinessProbe: { tcpSocket: { port: 80 } } };
+    const { template } = pods('main');
+    const fields = {
+      selector: { matchLabels: { a: 'b' } },
+      template: { ...template, spec: { ...template.spec, initContainers: [sidecar] } },
+    };
+    await deployment.person().create({ spec: fields });
+    const { code, body } = await deployment.controller('careless').update(({ spec }) => {
+      spec.minReadySeconds = 1;
+      delete spec.template.spec.initContainers[0].restartPolicy;
+    });
+    expect([code, body.message]).toEqual([403, expect.stringContaining('initContainers[name=proxy].restartPolicy')]);
+    await expect.poll(() => enforce.findings(deployment)).toMatchObject([{ action: 'denied', bug: 'old-types' }]);
+  });
+
   test('a repair finds the list item that an integer above 2^53 identifies', async () => {
     const widget = repair.object(Widget, 'ledger');
-    const accounts = '"accounts":[9007199254740992,9007199254740993]';
+    const accounts = '"accounts":[9007199254740992,9007199254740993';
     await widget
       .person()
       .create(
-        `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"ledger"},"spec":{"a":1,${accounts}}}`,
+        `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"ledger"},"spec":{"a":1,${accounts}]}}`,
       );
-    const { raw } = await widget.controller('careless').merge({ spec: { a: 2, accounts: [2 ** 53] } });
+    const { raw } = await widget.controller('careless').merge({ spec: { a: 2, accounts: [1] } });
     expect(raw).toContain(accounts);
   });
 });

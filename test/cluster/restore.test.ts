@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { times } from '../support/actors.js';
 import { startControlPlane } from '../support/control-plane.js';
@@ -56,7 +58,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
       { spec: { size: 2, parts: [{ name: 'b' }, { name: 'c' }] } },
     );
     await object.controller('sorter').merge({ spec: { parts: [{ name: 'c' }, { name: 'new' }, { name: 'b' }] } });
-    await restore('--apply');
+    await restore('--apply', '--id=*', '--name', object.name);
     expect((await object.read()).spec.parts).toEqual([a, c, { name: 'new' }, b]);
   });
 
@@ -66,7 +68,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
       { metadata, spec },
       { metadata: { labels: null, finalizers: null }, spec: { size: 2 } },
     );
-    await restore('--apply');
+    await restore('--apply', '--id=*', '--name', object.name);
     expect((await object.read()).metadata).toMatchObject(metadata);
   });
 
@@ -101,15 +103,157 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect((await object.get()).raw).toContain(network);
   });
 
-  test('refuses a path with a newer value, and restores the others on request', async () => {
+  test.for([[{ vpc: 'newer' }], [{ enabled: false, keep: 0 }], [{}], [[]], ['']])(
+    'leaves a newer %j alone, names it, and restores the rest',
+    async ([newer]) => {
+      const { object, restore } = await clobbered(
+        { spec: { ...spec, a: 1, b: 2 } },
+        { spec: { size: 2, zone: null, network: null } },
+      );
+      await object.person().merge({ spec: { network: newer } });
+      expect(await restore('--apply')).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('a newer value is in the way: spec.network'),
+      });
+      expect((await object.read()).spec).toEqual({ ...spec, a: 1, b: 2, size: 2, network: newer });
+      expect((await restore('--apply', '--path', 'spec.zone')).code).toBe(0);
+    },
+  );
+
+  test('overwrites what the loss itself left behind', async () => {
     const { object, restore } = await clobbered(
-      { spec: { ...spec, a: 1, b: 2 } },
-      { spec: { size: 2, zone: null, network: null } },
+      { spec: { ...spec, hosts: ['a'] } },
+      { spec: { size: 2, zone: '', hosts: [] } },
     );
-    await object.person().merge({ spec: { zone: 'newer' } });
-    expect(await restore('--apply')).toEqual(refusal('a newer value is in the way: spec.zone'));
-    await restore('--apply', '--path', 'spec.network');
-    expect((await object.read()).spec).toMatchObject({ zone: 'newer', network: spec.network });
+    expect((await restore('--apply')).code).toBe(0);
+    expect((await object.read()).spec).toEqual({ ...spec, hosts: ['a'], size: 2 });
+  });
+
+  test('puts back the values that are still valid, and leaves no mark for the others', async () => {
+    const fields = {
+      selector: { matchLabels: { a: 'b' } },
+      minAvailable: 1,
+      unhealthyPodEvictionPolicy: 'AlwaysAllow',
+    };
+    const kind = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', plural: 'poddisruptionbudgets' };
+    const patch = { spec: { minAvailable: null, unhealthyPodEvictionPolicy: null, maxUnavailable: 1 } };
+    const { object, restore } = await clobbered({ spec: fields }, patch, kind);
+    expect(await restore('--apply')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('spec.minAvailable was refused: HTTP 422'),
+    });
+    const { spec: after, metadata } = await object.read();
+    expect(after).toEqual({ ...fields, minAvailable: undefined, maxUnavailable: 1 });
+    expect(JSON.stringify(metadata.managedFields)).toMatch(/kept.*unhealthyPodEvictionPolicy/);
+    expect(JSON.stringify(metadata.managedFields)).not.toContain('minAvailable');
+  });
+
+  test('gets through beside controllers that never pause', async () => {
+    const parts = [{ name: 'a', url: 'a?b&c' }, { name: 'b' }];
+    const { object, restore } = await clobbered(
+      { spec: { ...spec, parts } },
+      { spec: { size: 2, network: null, parts: [{ name: 'a', url: 'a?b&c' }, { name: 'c' }] } },
+    );
+    let isDone = false;
+    const busy = ['one', 'two'].map(async (name) => {
+      for (let turn = 0; turn < 5000 && !isDone; turn++)
+        await object.controller(name).merge({ status: { [name]: turn } }, '/status');
+    });
+    const log = scratchFile('log', lane.guard.stdout);
+    const { code, stdout } = await patchguard([
+      'restore',
+      log,
+      '--name',
+      object.name,
+      '--kubeconfig',
+      cluster.kubeconfig,
+      '--apply',
+    ]);
+    isDone = true;
+    await Promise.all(busy);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('2 restored')]);
+    expect((await object.read()).spec).toEqual({ ...spec, size: 2, parts: [...parts, { name: 'c' }] });
+    expect((await restore()).stderr).toContain('nothing to restore');
+  });
+
+  test('waits out a 429, and a second run hands back the ownership that a first could not', async () => {
+    const { object } = await clobbered({ spec }, loseNetwork);
+    let patches = 0;
+    const refusals = { 2: [429, { 'retry-after': '1' }], 4: [500] };
+    const proxy = createServer(async (incoming, outgoing) => {
+      const body = Buffer.concat(await incoming.toArray()).toString() || undefined;
+      const refusal = incoming.method === 'PATCH' && refusals[++patches];
+      if (refusal) return outgoing.writeHead(...refusal).end();
+      const { accept, 'content-type': type = 'application/json' } = incoming.headers;
+      const { code, raw } = await cluster.call(incoming.method, incoming.url, body, { accept, 'content-type': type });
+      outgoing.writeHead(code).end(raw);
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const kubeconfig = cluster.kubeconfigFor('a', `http://127.0.0.1:${proxy.address().port}`);
+    const restore = () =>
+      patchguard([
+        'restore',
+        scratchFile('log', lane.guard.stdout),
+        '--name',
+        object.name,
+        '--kubeconfig',
+        kubeconfig,
+        '--apply',
+      ]);
+    const owner = async () =>
+      (await object.read()).metadata.managedFields.find(({ fieldsV1 }) => fieldsV1['f:spec']?.['f:network']).manager;
+    expect(await restore()).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^restored.*ownership was not handed back/s),
+    });
+    expect([await owner(), (await restore()).code, await owner()]).toEqual(['patchguard-restore', 0, 'kubectl-create']);
+    proxy.close();
+  });
+
+  test("holds one user's value back where another has since lost a newer one", async () => {
+    const { object } = await clobbered({ spec }, loseNetwork);
+    await object.person().merge({ spec: { network: { vpc: 'newer' } } });
+    await object.controller('second').merge({ spec: { size: 3, network: null } });
+    const { id } = await until(() => lane.findings(object, 'spec-clobber')[1]);
+    const restore = (...args) =>
+      patchguard([
+        'restore',
+        scratchFile('log', lane.guard.stdout),
+        '--name',
+        object.name,
+        '--kubeconfig',
+        cluster.kubeconfig,
+        '--apply',
+        ...args,
+      ]);
+    expect(await restore('--user', '*:careless')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(`second has since lost a newer value at spec.network, in finding ${id}`),
+    });
+    expect([(await object.read()).spec.network, (await restore()).code, (await object.read()).spec.network]).toEqual([
+      undefined,
+      0,
+      { vpc: 'newer' },
+    ]);
+  });
+
+  test('names the fuller value that a stub came after, and completes the stub from it', async () => {
+    const real = { vpc: 'main', subnet: 'a' };
+    const { object, restore } = await clobbered({ spec: { ...spec, network: real } }, loseNetwork);
+    await object.person().merge({ spec: { network: { vpc: 'main' } } });
+    await object.controller('careless').merge({ spec: { size: 3, network: null } });
+    const [{ id }] = await until(() => lane.findings(object, 'spec-clobber').length === 2 && lane.findings(object));
+    const { stdout } = await patchguard([
+      'restore',
+      scratchFile('log', lane.guard.stdout),
+      '--name',
+      object.name,
+      '--kubeconfig',
+      cluster.kubeconfig,
+      '--apply',
+    ]);
+    expect(stdout).toContain(`an earlier loss held another value of spec.network, which --id ${id} restores`);
+    expect([(await restore('--apply')).code, (await object.read()).spec.network]).toEqual([0, real]);
   });
 
   test('refuses an object that is gone, or was made anew', async () => {
@@ -170,7 +314,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
 
     const plan = await restore();
     expect(plan.stdout).toContain(
-      `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n`,
+      `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n  + spec.network:\n  +   vpc: main\n`,
     );
     expect((await fleet[3].read()).spec.network).toBeUndefined();
     expect(await restore('--apply')).toMatchObject({

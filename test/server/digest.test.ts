@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startGuard } from '../support/guard-process.js';
-import { reviewOf, stored, withVersion } from '../support/objects.js';
+import { reviewOf, stored, withVersion, writeOf } from '../support/objects.js';
 import { jsonLines, scratchFile } from '../support/processes.js';
 
 async function logsOf(policy?) {
@@ -23,4 +23,25 @@ test('standard output sums up conflicts that resolve and names one that is stuck
 
 test('a policy that asks for stale-write gets each', async () => {
   expect((await logsOf('rules: { stale-write: log }')).stdout).toEqual(EACH);
+});
+
+test('standard output sums up expected losses past the first twenty, and never a warning', async () => {
+  const auditLog = scratchFile('findings.jsonl', '');
+  const guard = await startGuard({ args: ['--audit-log', auditLog] });
+  for (let at = 0; at < 50; at++) {
+    const object = stored({ metadata: { uid: `uid-${at}` }, spec: { size: 1, zone: 'a', net: { vpc: 'a' } } });
+    for (const key of ['zone', 'net'])
+      await guard.review(
+        'validate',
+        writeOf(object, ({ spec }) => delete spec[key]),
+      );
+  }
+  await guard.stop();
+  const counts = (findings) =>
+    ['info', 'warning'].map((level) => findings.filter(({ severity }) => severity === level).length);
+  expect([counts(guard.findings()), counts(jsonLines(readFileSync(auditLog, 'utf8')))]).toEqual([
+    [21, 50],
+    [50, 50],
+  ]);
+  expect(guard.findings().at(-1)).toMatchObject({ reason: 'summed-up', count: 30 });
 });

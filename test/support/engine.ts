@@ -9,7 +9,7 @@ export const START = Date.UTC(2026, 0, 1, 10);
 /** One replica. A fault would pass for a clean write, so it fails the test. */
 export function engine(policy = '', flags = {}, schemas?) {
   const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
-  if (schemas) guard.schemas = schemas;
+  if (schemas) guard.schemas = { serving: () => [], ...schemas };
   return (review, vantage = 'validate', second = 0) => {
     const decision = guard.review(readReview(review).update, vantage, START + second * 1000);
     if (decision.faults.length > 0) throw decision.faults[0].error;
@@ -17,8 +17,11 @@ export function engine(policy = '', flags = {}, schemas?) {
   };
 }
 
+/** `doubtful` says nothing by itself, so the doubt that held goes with it. */
 export const summary = ({ findings }) =>
-  findings.map(({ rule, severity, reason, paths }) => [rule, severity, reason, ...paths].join(' '));
+  findings.map(({ rule, severity, reason, doubt, paths }) =>
+    [rule, severity, reason === 'doubtful' ? `doubtful/${doubt}` : reason, ...paths].join(' '),
+  );
 export const verdictOf = (review, policy?, vantage?) => summary(engine(policy)(review, vantage));
 export const patched = (review, patch) =>
   jsonPatch.applyPatch(structuredClone(review.request.object), structuredClone(patch), true).newDocument;

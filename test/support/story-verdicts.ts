@@ -24,11 +24,13 @@ export const VERDICTS = {
 
   'a typed client leaves out zero values': [],
 
-  'a person edits a subtree away': [],
+  'a person edits a subtree away': ['spec-clobber info hand-over spec.network'],
   "a person's patch repeats a list item in part": ['spec-clobber warning hand-over spec.parts[name=web].limits'],
   'a Deployment switches its strategy': [],
-  'a controller adopts an object from a plain owner': [],
-  'a controller consumes one annotation': [],
+  'a controller adopts an object from a plain owner': [
+    'metadata-clobber info new-controller metadata.ownerReferences[uid=pool]',
+  ],
+  'a controller consumes one annotation': ['metadata-clobber info consumed metadata.annotations.restart'],
   "a keyed condition loses another's message": [],
 
   'an object with no managedFields loses a subtree and a scalar': [
@@ -45,37 +47,38 @@ export const VERDICTS = {
   'an applier prunes most of its spec': ['spec-clobber warning collapse spec.network spec.tier spec.zone'],
 
   'a stranger removes a subtree and sets nothing': ['spec-clobber warning bare-removal spec.network'],
-  'a stranger removes a scalar and sets nothing': [],
+  'a stranger removes a scalar and sets nothing': ['spec-clobber info bare-removal spec.zone'],
   'an owner that named itself before removes a subtree and sets nothing': [],
-  'an unknown writer removes status and sets nothing': [],
+  'an unknown writer removes status and sets nothing': ['status-drop info bare-removal status.hardware'],
   "a named writer removes another's status and sets nothing": ['status-drop warning bare-removal status.hardware'],
 
-  'a write drops a subtree and managedFields with it': ['spec-clobber warning doubtful spec.network'],
-  'a subtree that Velero restored goes': ['spec-clobber warning doubtful spec.network'],
-  "a key goes from a Service's atomic selector": ['spec-clobber warning doubtful spec.selector.track'],
-  'one of three atomic conditions goes': ['status-drop warning doubtful status.conditions[type=Retrying]'],
+  'a write drops a subtree and managedFields with it': ['spec-clobber warning doubtful/unnamed spec.network'],
+  'a subtree that Velero restored goes': ['spec-clobber warning doubtful/stand-in spec.network'],
+  "a key goes from a Service's atomic selector": ['spec-clobber warning doubtful/atomic spec.selector.track'],
+  'one of three atomic conditions goes': ['status-drop warning doubtful/one-thing status.conditions[type=Retrying]'],
   'an atomic list of named items shrinks to one': [
     'spec-clobber warning atomic-item spec.users[name=ana] spec.users[name=bo] spec.users[name=cy]',
   ],
-  'a subtree becomes a scalar': ['spec-clobber warning doubtful spec.network'],
-  'a flag goes': ['spec-clobber warning doubtful spec.paused'],
-  'a nested field gives way to one sibling': ['spec-clobber warning doubtful spec.network.dns'],
-  'every owner reference goes': ['metadata-clobber warning doubtful metadata.ownerReferences[uid=pool]'],
+  'a subtree becomes a scalar': ['spec-clobber warning doubtful/replaced-whole spec.network'],
+  'a flag goes': ['spec-clobber warning doubtful/flag spec.paused'],
+  'a nested field gives way to one sibling': ['spec-clobber warning doubtful/gives-way spec.network.dns'],
+  'every owner reference goes': ['metadata-clobber warning doubtful/released metadata.ownerReferences[uid=pool]'],
   "a renamed provider changes its old name's status and drops a scalar": ['status-drop info handed-on status.address'],
-  'a person replaces the object': ['spec-clobber warning doubtful spec.network'],
+  'a person replaces the object': ['spec-clobber warning doubtful/replace spec.network'],
   'a client-side apply drops a subtree': ['spec-clobber warning pruned spec.network'],
   'Helm empties a value': ['spec-clobber warning pruned spec.zone'],
 
   "a controller drops another's subtree": ['spec-clobber error collateral spec.network'],
   'a controller drops a subtree that two others share': ['spec-clobber error collateral spec.network'],
   "a controller empties another's map": ['spec-clobber error collateral spec.network.dns spec.network.vpc'],
-  "an owner drops its map with another's field inside": ['spec-clobber warning doubtful spec.network'],
+  "an owner drops its map with another's field inside": ['spec-clobber warning doubtful/author spec.network'],
   "an applier prunes its item with another's field inside": ['spec-clobber warning pruned spec.parts[name=cache]'],
   'a controller drops all labels and finalizers': [
-    'metadata-clobber error collateral metadata.labels.team metadata.finalizers["example.com/dns"]',
+    'metadata-clobber error collateral metadata.finalizers["example.com/dns"]',
+    'metadata-clobber warning doubtful/one-thing metadata.labels.team',
   ],
   'a merge patch drops an injected container': [
-    'spec-clobber warning doubtful spec.template.spec.containers[name=proxy]',
+    'spec-clobber warning doubtful/one-thing spec.template.spec.containers[name=proxy]',
   ],
   'the first writer of status replaces all atomic conditions': [
     'status-drop error collateral status.conditions[type=Ready] status.conditions[type=Synced]',

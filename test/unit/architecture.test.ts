@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { DOUBTS } from '../../src/loss/doubts.js';
-import { REASONS } from '../../src/loss/judge.js';
+import { DOUBTS } from '../../src/loss/signature.js';
 import { RULE_IDS } from '../../src/policy/vocabulary.js';
 import { ALL_RULES } from '../../src/rules/all-rules.js';
 import { Metrics } from '../../src/sinks/metrics.js';
@@ -81,19 +80,21 @@ test('from guard/ down, nothing can do I/O', () => {
   );
 });
 
-test('rules and reasons know nothing of hooks, and no reason reaches into another', () => {
+test('rules and reasons know nothing of hooks', () => {
   const judges = readdirSync(source, { recursive: true }).filter((file) => /^(rules|loss)\/.*\.ts$/.test(file));
   expect(
     judges.filter((file) => /'(mutate|validate)'|History\b/.test(readFileSync(join(source, file), 'utf8'))),
   ).toEqual([]);
-  expect(imports.filter(({ file, target }) => file.startsWith('loss/reasons/') && target.startsWith('./'))).toEqual([]);
 });
 
 test('each reason and doubt is in the docs', () => {
   const page = readFileSync(join(ROOT, 'docs/losses.md'), 'utf8');
-  const documented = [...page.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, name]) => name);
-  const names = [...REASONS, ...DOUBTS].map(({ name }) => name);
-  expect(documented.filter((name) => names.includes(name))).toEqual(names);
+  const code = readdirSync(join(source, 'loss'), { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => readFileSync(join(source, 'loss', file), 'utf8'));
+  const reasons = [...code.join().matchAll(/(?:info|warning|error)\)?\(\s*'([a-z-]+)',/g)].map(([, name]) => name);
+  expect(reasons).toEqual(expect.arrayContaining(['protected', 'collateral', 'shared-name', 'doubtful']));
+  expect([...reasons, ...Object.keys(DOUBTS)].filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 
 test('each rule id has one rule and a page', () => {

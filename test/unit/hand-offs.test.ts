@@ -19,14 +19,15 @@ describe('a deploy tool', () => {
       writeOf(stored({ spec }, { manager: owner, ...options }), resizeAnd(dropBackup), as('helm', { named: true })),
     );
 
-  test.each([['kubectl-create'], ['kubectl-client-side-apply'], ['fleetagent'], ['anyone', { operation: 'Apply' }]])(
+  test.each([['kubectl-create'], ['kubectl-client-side-apply'], ['fleetagent', { operation: 'Apply' }]])(
     'adopts from %s with a note',
     (owner, options?) => expect(helmPrunes(owner, options)).toEqual(['spec-clobber info pruned spec.backup']),
   );
 
-  test("gets a warning for a controller's or a person's addition", () => {
+  test("gets a warning for a controller's, a person's or another applier's addition", () => {
     for (const owner of ['operator', 'kubectl-edit'])
       expect(helmPrunes(owner)).toEqual(['spec-clobber warning pruned spec.backup']);
+    expect(helmPrunes('aggregator', { operation: 'Apply' })).toEqual(['spec-clobber warning pruned spec.backup']);
   });
 
   test('has its note recorded with the values, and never blocked', () => {
@@ -41,7 +42,11 @@ describe('a deploy tool', () => {
 
 describe('what a deploy tool set', () => {
   const dropsFrom = (owner, change, writer = as('operator'), fields = {}) =>
-    verdictOf(writeOf(stored({ spec: { ...spec, ...fields } }, { manager: owner }), change, writer));
+    verdictOf(
+      writeOf(visitedBy('operator', stored({ spec: { ...spec, ...fields } }, { manager: owner })), change, writer),
+    );
+  const visitedBy = (manager, object) => edited(object, ({ spec }) => Object.assign(spec, { port: 1 }), { manager });
+  const NOTED = ['spec-clobber info bare-removal spec.keepDays'];
   const dropScalar = ({ spec }) => delete spec.keepDays;
 
   test('may not go, even in a write that sets nothing', () => {
@@ -51,17 +56,27 @@ describe('what a deploy tool set', () => {
   });
 
   test('may go where the tool is kubectl, the writer is a person or kin, or it is a flag', () => {
-    expect(dropsFrom('kubectl-client-side-apply', dropScalar)).toEqual([]);
-    expect(dropsFrom('helm', dropScalar, { user: 'someone@example.com' })).toEqual([]);
+    expect(dropsFrom('kubectl-client-side-apply', dropScalar)).toEqual(NOTED);
+    expect(dropsFrom('helm', dropScalar, { user: 'someone@example.com' })).toEqual(NOTED);
     expect(
       dropsFrom('argocd-controller', (object) => dropScalar(object) && dropBackup(object), as('argocd-server')),
-    ).toEqual(['spec-clobber info bare-removal spec.backup']);
-    expect(dropsFrom('helm', ({ spec }) => delete spec.paused, as('operator'), { paused: true })).toEqual([]);
+    ).toEqual(['spec-clobber info bare-removal spec.backup spec.keepDays']);
+    expect(dropsFrom('helm', ({ spec }) => delete spec.paused, as('operator'), { paused: true })).toEqual([
+      'spec-clobber info bare-removal spec.paused',
+    ]);
+  });
+
+  test('may go in a write that names nobody, from a user with no entry that could be its own', () => {
+    expect(dropsFrom('HashiCorp', dropScalar, as('tofu'))).toEqual(NOTED);
+    const shared = visitedBy('manager', stored({ spec }, { manager: 'helm' }));
+    expect(verdictOf(writeOf(shared, dropScalar, as('any')))).toEqual(['spec-clobber error deployed spec.keepDays']);
   });
 
   test('keeps kubectl out of it under a policy that 0.1.0 printed', () => {
-    const review = writeOf(stored({ spec }, { manager: 'kubectl-client-side-apply' }), dropScalar);
-    expect(verdictOf(review, '{ builtIn: false, managers: { declarative: [kubectl-client-side-apply] } }')).toEqual([]);
+    const review = writeOf(visitedBy('writer', stored({ spec }, { manager: 'kubectl-client-side-apply' })), dropScalar);
+    expect(verdictOf(review, '{ builtIn: false, managers: { declarative: [kubectl-client-side-apply] } }')).toEqual(
+      NOTED,
+    );
   });
 });
 
@@ -77,16 +92,17 @@ describe('kin', () => {
       ),
     ).map((verdict) => verdict.split(' ', 3).join(' '));
 
-  test('may end one condition, a stranger gets a warning, and nobody may end two', () => {
+  test('may end one condition, with a warning for more or for a stranger, who may not end all', () => {
     expect(ends(1, 'certs-trigger', 'certs-issuer')).toEqual(['status-drop info handed-on']);
-    expect(ends(1, 'certs-trigger', 'prober')).toEqual(['status-drop warning doubtful']);
-    expect(ends(2, 'certs-trigger', 'certs-issuer')).toEqual(['status-drop error collateral']);
+    expect(ends(1, 'certs-trigger', 'prober')).toEqual(['status-drop warning doubtful/one-thing']);
+    expect(ends(3, 'certs-trigger', 'certs-issuer')).toEqual(['status-drop warning doubtful/kin']);
+    expect(ends(3, 'certs-trigger', 'prober')).toEqual(['status-drop error collateral']);
   });
 
   test('is never a shared name', () =>
-    expect(ends(1, 'manager', 'manager-two')).toEqual(['status-drop warning doubtful']));
+    expect(ends(1, 'manager', 'manager-two')).toEqual(['status-drop warning doubtful/one-thing']));
 
-  test('may take a whole top-level request, and never a finalizer', () => {
+  test('may take a whole top-level request, and a finalizer only with a warning', () => {
     const app = stored(
       { metadata: { finalizers: ['a/b'] }, spec, operation: { sync: { to: 'v2' }, retry: { limit: 3 } } },
       { manager: 'cd-server' },
@@ -96,7 +112,7 @@ describe('kin', () => {
       'spec-clobber info handed-on operation.sync operation.retry',
     ]);
     expect(takes(({ metadata }) => delete metadata.finalizers)).toEqual([
-      'metadata-clobber error collateral metadata.finalizers["a/b"]',
+      'metadata-clobber warning doubtful/kin metadata.finalizers["a/b"]',
     ]);
   });
 });
@@ -113,25 +129,6 @@ describe('authors and guests', () => {
     expect(doubtOf(writeOf(visited('manager', 'guest', { one: 1, two: 2 }), dropExtras, as('manager')))).toEqual([
       'error',
     ]);
-  });
-
-  test("a third party may take one field of a guest program, but not two, nor a person's", () => {
-    const takes = (guest, fields) => doubtOf(writeOf(visited('maker', guest, fields), dropExtras, as('third')));
-    expect(takes('guest', { one: 1 })).toEqual(['one-thing']);
-    expect(takes('guest', { one: 1, two: 2 })).toEqual(['error']);
-    expect(takes('kubectl-edit', { one: 1 })).toEqual(['error']);
-  });
-
-  test('a person may clear one thing of status, and a program may not', () => {
-    const before = stored({ spec, status: { phase: 'Up', network: { id: 'n' } } });
-    const clears = (user) =>
-      doubtOf(
-        writeOf(before, ({ status }) => Object.assign(status, { seen: 'yes', network: undefined }), {
-          subresource: 'status',
-          user,
-        }),
-      );
-    expect([clears('someone@example.com'), clears(account('agent'))]).toEqual([['one-thing'], ['error']]);
   });
 });
 
@@ -158,7 +155,21 @@ describe('what is not lost', () => {
     const moves = (item) => verdictOf(becomes({ parts: [main, proxy] }, { parts: [main], early: [item] }));
     expect(moves(proxy)).toEqual([]);
     expect(moves({ ...proxy, restart: 'Always' })).toEqual(['spec-clobber warning moved spec.parts[name=proxy]']);
-    expect(moves({ name: 'proxy', path: '/p' })).toEqual(['spec-clobber error collateral spec.parts[name=proxy]']);
+    expect(moves({ name: 'proxy', path: '/p' })).toEqual([
+      'spec-clobber warning doubtful/one-thing spec.parts[name=proxy]',
+    ]);
+  });
+
+  test("an owner's item, or one whose namesake in another list only changes its key, does not move", () => {
+    const keyed = { api: ['name', 'value'], scheduler: ['name', 'value'] };
+    const [kept, level] = [{ name: 'kept', value: 'x' }, (value) => ({ name: 'v', value })];
+    const before = stored({ spec: { api: [kept, level('2')], scheduler: [level('1')] } }, { keyed });
+    const drops = (scheduler, manager) =>
+      verdictOf(
+        writeOf(before, ({ spec }) => Object.assign(spec, { api: [kept], scheduler }), { manager, named: true }),
+      );
+    expect([drops([level('3')], 'creator'), drops([level('1'), level('3')], 'creator')]).toEqual([[], []]);
+    expect(drops([level('2')], 'guest')).toEqual(['spec-clobber warning doubtful/one-thing spec.api']);
   });
 
   test('items whose names live on under other keys', () => {
@@ -222,7 +233,7 @@ describe('all entries of a top-level map', () => {
   const replaces = (entries, writer, owner = 'maker') =>
     verdictOf(
       writeOf(
-        stored({ apiVersion: 'v1', kind: 'ConfigMap', binaryData: { a: 'AA==' } }, { manager: owner }),
+        stored({ apiVersion: 'v1', kind: 'ConfigMap', binaryData: { a: 'AA==', c: 'AA==' } }, { manager: owner }),
         (object) => Object.assign(object, { binaryData: entries }),
         { named: true, ...writer },
       ),
@@ -230,10 +241,12 @@ describe('all entries of a top-level map', () => {
   const person = { manager: 'kubectl-edit', user: 'admin' };
 
   test('may not go, unless a person puts others in their place or the writer is kin', () => {
-    expect(replaces(undefined, person)).toEqual(['spec-clobber error collapse binaryData.a']);
-    expect(replaces({ b: 'AA==' }, as('syncer'))).toEqual(['spec-clobber error collapse binaryData.a']);
-    expect(replaces({ b: 'AA==' }, person)).toEqual([]);
-    expect(replaces({ b: 'AA==' }, as('maker-sync'))).toEqual(['spec-clobber info handed-on binaryData.a']);
+    expect(replaces(undefined, person)).toEqual(['spec-clobber error collapse binaryData.a binaryData.c']);
+    expect(replaces({ b: 'AA==' }, as('syncer'))).toEqual(['spec-clobber error collapse binaryData.a binaryData.c']);
+    expect(replaces({ b: 'AA==' }, person)).toEqual(['spec-clobber info hand-over binaryData.a binaryData.c']);
+    expect(replaces({ b: 'AA==' }, as('maker-sync'))).toEqual([
+      'spec-clobber warning doubtful/kin binaryData.a binaryData.c',
+    ]);
   });
 });
 
@@ -268,9 +281,9 @@ test('one key that is listed twice does not hide the loss of others', () => {
   );
   review.request.oldObject.spec.parts = env('abacd');
   review.request.object.spec.parts = env('aad');
-  expect(verdictOf(review)).toEqual(['spec-clobber error collateral spec.parts[name=b] spec.parts[name=c]']);
+  expect(verdictOf(review)).toEqual(['spec-clobber warning doubtful/chosen spec.parts[name=b] spec.parts[name=c]']);
   expect(
-    engine('mode: repair')(review, 'mutate')
+    engine('{ mode: repair, blockAt: warning }')(review, 'mutate')
       .patch.slice(0, 2)
       .map(({ path }) => path),
   ).toEqual(['/spec/parts/1', '/spec/parts/3']);

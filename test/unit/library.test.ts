@@ -26,7 +26,7 @@ test('review answers as either hook, or as both, under a policy given as text or
     ['mutate', 'validate', undefined].map(
       (stage) => createGuard({ policy: 'mode: enforce' }).review(clobber(), { stage }).allowed,
     ),
-  ).toEqual([true, false, false]);
+  ).toEqual([false, false, false]);
   expect(createGuard({ policy: { mode: 'repair' } }).review(clobber()).patch[0]).toEqual({
     op: 'add',
     path: '/spec/network',

@@ -70,6 +70,14 @@ describe('write-loop', () => {
     ['a count of bytes as large as one', (turn) => ({ copied: 1_700_000_000 + turn }), []],
     ['a request id in a message', (turn) => ({ message: `denied, request 9f2c41d0-${1000 + turn}` }), ['new-ids']],
     ['progress in a message', (turn) => ({ message: `copied ${turn} of 100` }), []],
+    [
+      'a short request id',
+      (turn) => ({ message: `denied (request ${(0x1166b + turn * 7).toString(16)})` }),
+      ['new-ids'],
+    ],
+    ['a short hash', (turn) => ({ message: `denied at ${10 + turn}af3` }), ['new-ids']],
+    ['a size in a message', (turn) => ({ message: `copied ${100 + turn}MiB` }), []],
+    ['a duration in a message', (turn) => ({ message: `waited 1m${10 + turn}s` }), []],
     ['a revision', (turn) => ({ revision: `9f2c41d0${1000 + turn}` }), []],
     [
       'a condition that flips',
@@ -84,6 +92,35 @@ describe('write-loop', () => {
       [],
     ],
   ])('makes of %s what it should', (_name, status, reasons) => expect(reasonsFor(status)).toEqual(reasons));
+
+  describe('a writer that never comes to rest', () => {
+    const unchanged = (length) => writes({ spec: { size: 1 } }, length, () => [() => {}]);
+    const renews = (length) =>
+      writes({ apiVersion: 'v1', kind: 'Secret', data: { value: btoa('first') } }, length, (turn) => [
+        ({ data }) => Object.assign(data, { value: btoa(`certificate ${turn}`) }),
+      ]);
+
+    test('is found at twenty unchanged updates a second, and not in a burst that ends', () => {
+      expect(findings(unchanged(500), { pause: 0.05 })).toMatchObject([
+        { reason: 'unchanged', message: `${WRITER} rewrote this object 400 times in 20 s, changing nothing.` },
+      ]);
+      expect(findings(unchanged(200), { pause: 0.05 })).toEqual([]);
+    });
+
+    test('is found at a new value every second once that lasts, and then once a window', () => {
+      expect(findings(renews(150), { pause: 1 })).toEqual([]);
+      expect(findings(renews(240), { pause: 1 })).toMatchObject([
+        { reason: 'restless', paths: ['data.value'], count: 160 },
+        { count: 60, seconds: 60 },
+      ]);
+    });
+
+    test('is no writer that renews a lock every two seconds, or reports its progress', () => {
+      expect(findings(renews(300), { pause: 2 })).toEqual([]);
+      const progress = (turn) => [({ status }) => Object.assign(status, { done: turn + 1 }), { subresource: 'status' }];
+      expect(findings(writes({ status: { done: 0 } }, 300, progress), { pause: 1 })).toEqual([]);
+    });
+  });
 
   test("sees a Secret's JSON change its order, and not its content", () => {
     const rewrites = (hosts) =>

@@ -28,6 +28,17 @@ test.each([
   ['a login in a URL', { database: 'postgres://app:hunter2@db/app' }],
   ['a login in a DSN', { database: 'app:hunter2@tcp(db)/app' }],
   ['a password in a connection string', { database: 'Server=db;Pwd=hunter2' }],
+  ['a password with a slash in a URL', { database: 'postgres://app:ab/hunter2@db/app' }],
+  ['a password with a slash in a DSN', { database: 'app:ab/hunter2@tcp(db)/app' }],
+  ['a header as one string', { headers: ['Authorization: Bearer hunter2'] }],
+  ["a header in a server's configuration", { snippet: 'proxy_set_header Authorization "Basic hunter2";' }],
+  ['a short name for a password', { ldap: { bindPW: 'hunter2', rootpw: 'hunter2', SMTP_PW: 'hunter2' } }],
+  ['a short name in text', { settings: 'rootpw hunter2' }],
+  ['a .netrc of one line', { file: 'machine example.com login app password hunter2' }],
+  ['a .env of one line', { file: 'LICENCE_CODE=hunter2' }],
+  ['a file that is named as a keystore', { files: { 'client.p12': 'hunter2' } }],
+  ['binary data', { binaryData: { store: 'hunter2=' } }],
+  ['a file in base64', { store: '/u3+7QAAAAIAAAAB/hunter2AAAA/QAFbXlrZXk/AAAB' }],
   ['a signature in a query', { source: 'https://example.com/a?sig=hunter2' }],
   ['a command', { postStartCommands: ['join hunter2'] }],
   ['text of many lines', { values: 'a:\n  b: hunter2\n' }],
@@ -86,7 +97,7 @@ test.each([
   ],
 ])('%s stays out of the finding', (_name, lost, options?, left?) => {
   const finding = findingFor(lost, options, left);
-  expect(finding).toMatchObject({ severity: 'error', withheld: 'redacted' });
+  expect(finding).toMatchObject({ rule: 'spec-clobber', withheld: 'redacted' });
   expect(JSON.stringify(finding)).not.toContain('hunter2');
 });
 
@@ -106,6 +117,11 @@ test('harmless neighbours stay in', () => {
     passwordSecretRef: { name: 'db', key: 'password' },
     secret: { secretName: 'tls' },
     match: [{ key: 'zone', operator: 'In', values: ['a'] }],
+    mirror: 'oci://registry.example.com:5000/app@sha256:9f2c41d0',
+    group: 'rbac.authorization.k8s.io',
+    folder: '/var/lib/kubelet/plugins/registry/Example/socket',
+    note: 'Basically ready',
+    env: [{ name: 'LEVEL' }],
     topologyKey: 'zone',
     vars: [{ name: 'replicas', value: 3 }],
     useToken: true,
@@ -120,7 +136,7 @@ describe('a subtree with a credential in it', () => {
   ];
   const topology = { class: 'lab', run: { args: ['-a', '-b'], image: 'i' }, variables: [region, sshKey] };
   const restoredFrom = (finding, live = writeLosing({ topology }).request.object) =>
-    patched({ request: { object: live } }, planRestore(live, finding, restorableOf(finding).values));
+    patched({ request: { object: live } }, planRestore(live, finding, restorableOf(finding).values).patch);
 
   test('is masked leaf by leaf, under a key of its own', () => {
     const finding = findingFor({ topology });
@@ -158,4 +174,18 @@ test("a Secret's values, and copies of a whole object, do not reach the store ei
   expect(
     JSON.stringify(storedFor({ template: { annotations: { 'cluster.x-k8s.io/conversion-data': 'hunter2' } } })),
   ).not.toContain('hunter2');
+});
+
+test('a redacted field stays out of the store inside a copy of the object, under any annotation', () => {
+  const policy = 'redact: [{ paths: [spec.activation] }]';
+  const copied = (spec, key = 'example.com/previous') =>
+    JSON.stringify(storedFor({ template: { annotations: { [key]: JSON.stringify({ spec }) } } }, { policy }));
+  expect(copied({ activation: 'hunter2' })).not.toContain('hunter2');
+  expect(copied({ other: 'hunter2' }, 'kapp.k14s.io/original')).not.toContain('hunter2');
+  expect(copied({ other: 'harmless' })).toContain('harmless');
+});
+
+test('a restore from the store names no list key that the log hides', () => {
+  const finding = storedFor({ tokens: [{ name: 'hunter2' }, { name: 'kept' }] }, {}, { tokens: [{ name: 'kept' }] });
+  expect(restorableOf(finding).values).toMatchObject([{ label: 'spec.tokens', value: { name: 'hunter2' } }]);
 });

@@ -27,11 +27,16 @@ test("another's labels are named by key, an empty one included", () => {
   ]);
 });
 
-test('one annotation may be consumed, and two may not', () => {
+test('one annotation may be consumed, two get a warning, and are an error only where labels go too', () => {
   const annotations = { a: '1', b: '2', 'kubectl.kubernetes.io/last-applied-configuration': '{}' };
-  expect(verdictOf(assigns({ annotations }, { annotations: { a: '1' } }))).toEqual([]);
+  expect(verdictOf(assigns({ annotations }, { annotations: { a: '1' } }))).toEqual([
+    'metadata-clobber info consumed metadata.annotations.b',
+  ]);
   expect(verdictOf(assigns({ annotations }, { annotations: {} }))).toEqual([
-    'metadata-clobber error collateral metadata.annotations.a metadata.annotations.b',
+    'metadata-clobber warning doubtful/annotations metadata.annotations.a metadata.annotations.b',
+  ]);
+  expect(verdictOf(assigns({ annotations, labels: { c: '3', d: '4' } }, { annotations: {}, labels: {} }))).toEqual([
+    'metadata-clobber error collateral metadata.labels.c metadata.labels.d metadata.annotations.a metadata.annotations.b',
   ]);
 });
 
@@ -45,7 +50,9 @@ test("a lost finalizer is an error, a warning where it was the writer's own, and
 
 test('an owner may give way to a controller, or release the object, and not to another plain owner', () => {
   const becomes = (ownerReferences) => verdictOf(assigns({ ownerReferences: [owner('set')] }, { ownerReferences }));
-  expect(becomes([owner('machine', { controller: true })])).toEqual([]);
-  expect(becomes([])).toEqual(['metadata-clobber warning doubtful metadata.ownerReferences[uid=set]']);
+  expect(becomes([owner('machine', { controller: true })])).toEqual([
+    'metadata-clobber info new-controller metadata.ownerReferences[uid=set]',
+  ]);
+  expect(becomes([])).toEqual(['metadata-clobber warning doubtful/released metadata.ownerReferences[uid=set]']);
   expect(becomes([owner('backup')])).toEqual(['metadata-clobber error collateral metadata.ownerReferences[uid=set]']);
 });

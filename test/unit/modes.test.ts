@@ -19,11 +19,11 @@ const bareRemoval = (metadata?) =>
 
 test.each([
   ['mode: dry-run', clobber(), 'warn logged', 'warn logged'],
-  ['mode: enforce', clobber(), '', 'deny denied'],
+  ['mode: enforce', clobber(), 'deny denied', 'deny denied'],
   ['mode: enforce', collapse, 'deny denied', 'deny denied'],
   ['mode: repair', clobber(), 'patch warn repaired', 'deny denied'],
   ['mode: enforce', bareRemoval(), 'logged', 'logged'],
-  ['{ mode: enforce, blockAt: warning }', bareRemoval(), '', 'deny denied'],
+  ['{ mode: enforce, blockAt: warning }', bareRemoval(), 'deny denied', 'deny denied'],
   ['{ mode: repair, blockAt: warning }', bareRemoval(), 'patch warn repaired', 'deny denied'],
   ['{ mode: enforce, blockAt: warning }', bareRemoval({ deletionTimestamp: timeAt(0) }), 'logged', 'logged'],
   ['{ mode: enforce, rules: { spec-clobber: off } }', collapse, '', ''],

@@ -72,6 +72,6 @@ describe('a policy', () => {
     });
     const write = writeOf(machine, ({ spec }) => delete spec.providerID);
     expect(verdictOf(write)).toEqual(['spec-clobber error protected spec.providerID']);
-    expect(verdictOf(write, 'builtIn: false')).toEqual([]);
+    expect(verdictOf(write, 'builtIn: false')).toEqual(['spec-clobber info bare-removal spec.providerID']);
   });
 });

@@ -108,7 +108,7 @@ test("a finding's values go back where they were, by its paths alone", () => {
       return !['""', '[]', undefined].includes(JSON.stringify(left));
     };
     if (!finding || finding.paths.some((path) => path.includes('__proto__') || overwritten(path))) return 'skipped';
-    const result = patched(review, planRestore(review.request.object, finding, restorableOf(finding).values));
+    const result = patched(review, planRestore(review.request.object, finding, restorableOf(finding).values).patch);
     for (const path of finding.paths.map(parsePath)) {
       expect(new Locator().valueAt(result, path)).toEqual(new Locator().valueAt(review.request.oldObject, path));
     }

@@ -69,7 +69,7 @@ test('an endpoint is protected whole once it has a host, and not before', () => 
 
 function restored(review, policy, live = review.request.object) {
   const [finding] = engine(policy)(review).findings;
-  return patched({ request: { object: live } }, planRestore(live, finding, restorableOf(finding).values)).spec;
+  return patched({ request: { object: live } }, planRestore(live, finding, restorableOf(finding).values).patch).spec;
 }
 
 test('restore puts back a protected number that went to zero, and leaves a zero that was set since', () => {
@@ -80,7 +80,7 @@ test('restore puts back a protected number that went to zero, and leaves a zero 
     ),
   ).toEqual(spec);
   const dropped = writeOf(stored({ spec }), ({ spec }) => Object.assign(spec, { zone: 'b', size: undefined }));
-  expect(() => restored(dropped, '', stored({ spec: { size: 0 } }))).toThrow('a newer value is in the way');
+  expect(restored(dropped, '', stored({ spec: { size: 0 } }))).toEqual({ size: 0 });
 });
 
 test('restore tells member 1 of a set from a field called 1', () => {

@@ -31,7 +31,7 @@ test('a denial after a repair is recorded', async () => {
 });
 
 test('after a switch to enforce, each denial is counted and the first is recorded', async () => {
-  const calls = [['dry-run', clobber(), 'mutate'], ...bothHooks('enforce'), ...bothHooks('enforce')];
+  const calls = [['dry-run', clobber(), 'mutate'], ...Array(2).fill(['enforce', clobber(), 'mutate'])];
   expect(await recorded(calls)).toEqual({ lines: ['logged', 'denied'], counts: { logged: 1, denied: 2 } });
 });
 

@@ -3,7 +3,7 @@ import { engine, patched, verdictOf, withObject } from '../support/engine.js';
 import { condition, stored, writeOf } from '../support/objects.js';
 
 function repaired(review) {
-  const object = patched(review, engine('mode: repair')(review, 'mutate').patch);
+  const object = patched(review, engine('{ mode: repair, blockAt: warning }')(review, 'mutate').patch);
   expect(verdictOf(withObject(review, object))).toEqual([]);
   return object;
 }

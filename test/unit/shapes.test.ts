@@ -21,7 +21,7 @@ const owner = { manager: 'creator' };
 
 function restored(review, judge = engine()) {
   const [finding] = judge(review).findings;
-  return patched(review, planRestore(review.request.object, finding, restorableOf(finding).values)).spec;
+  return patched(review, planRestore(review.request.object, finding, restorableOf(finding).values).patch).spec;
 }
 
 describe('an atomic list', () => {
@@ -33,8 +33,10 @@ describe('an atomic list', () => {
     expect(verdictOf(becomes({ taints: [gpu, drain] }, { taints: [gpu], size: 2 }))).toEqual(LOST);
   });
 
-  test('loses nothing to a lone removal, an addition, or the manager that wrote it last', () => {
-    expect(verdictOf(becomes({ taints: [gpu, drain] }, { taints: [gpu] }))).toEqual([]);
+  test('has a lone removal noted, and loses nothing to an addition or the manager that wrote it last', () => {
+    expect(verdictOf(becomes({ taints: [gpu, drain] }, { taints: [gpu] }))).toEqual([
+      'spec-clobber info atomic-item spec.taints[key=drain]',
+    ]);
     expect(verdictOf(becomes({ taints: [gpu] }, { taints: [fresh, gpu], size: 2 }))).toEqual([]);
     expect(verdictOf(becomes({ taints: [gpu, drain] }, { taints: [gpu, fresh] }, owner))).toEqual([]);
   });
@@ -71,9 +73,11 @@ describe('an atomic list', () => {
     const shortened = becomes({ zones: ['-a', '-b'] }, { zones: ['-a'], size: 2 });
     expect(restored(shortened).zones).toEqual(['-a', '-b']);
     const [finding] = engine()(shortened).findings;
-    expect(() => planRestore(stored({ spec: { zones: ['-c'] } }), finding, restorableOf(finding).values)).toThrow(
-      'a newer value',
-    );
+    expect(planRestore(stored({ spec: { zones: ['-c'] } }), finding, restorableOf(finding).values)).toEqual({
+      patch: [],
+      placed: [],
+      obstacles: ['a newer value is in the way: spec.zones'],
+    });
   });
 
   test.each([
@@ -87,10 +91,10 @@ describe('an atomic list', () => {
   });
 
   test('never makes an error of a loss beside it that was one thing', () => {
-    const before = edited(stored({ spec: { ...spec, taints: [gpu, drain] } }), sets({ lease: 'x' }), {
+    const before = edited(stored({ spec: { ...spec, taints: [gpu, drain] } }), sets({ labels: { lease: 'x' } }), {
       manager: 'guest',
     });
-    const findings = engine()(writeOf(before, sets({ size: 2, lease: undefined, taints: [gpu] }))).findings;
+    const findings = engine()(writeOf(before, sets({ size: 2, labels: {}, taints: [gpu] }))).findings;
     expect(findings.map(({ severity }) => severity)).toEqual(['warning']);
   });
 
@@ -159,8 +163,10 @@ describe('a schema', () => {
   test('makes the loss of a required field an error, even for its owner, until the API server has accepted the write', () => {
     const judge = under({ v1: struct({ zone: {} }, { required: ['zone'] }) });
     expect(judge(becomes({}, { zone: undefined }, owner))).toEqual(['spec-clobber error required spec.zone']);
-    expect(judge(becomes({}, { tier: undefined }, owner))).toEqual([]);
-    expect(judge(becomes({}, { zone: undefined }, owner), 'validate')).toEqual([]);
+    expect(judge(becomes({}, { tier: undefined }, owner))).toEqual(['spec-clobber info bare-removal spec.tier']);
+    expect(judge(becomes({}, { zone: undefined }, owner), 'validate')).toEqual([
+      'spec-clobber info bare-removal spec.zone',
+    ]);
   });
 
   test('shows a false that returns as its default beside another change', () => {
@@ -168,7 +174,7 @@ describe('a schema', () => {
     expect(judge(becomes({ masked: false }, { masked: true, size: 2 }))).toEqual([
       'spec-clobber warning defaulted spec.masked',
     ]);
-    expect(judge(becomes({ masked: false }, { masked: true }))).toEqual([]);
+    expect(judge(becomes({ masked: false }, { masked: true }))).toEqual(['spec-clobber info defaulted spec.masked']);
     expect(judge(becomes({ masked: false }, { masked: true, size: 2 }, owner))).toEqual([]);
     const schemas = { of: () => struct({ spec: struct({ masked: { default: true } }) }) };
     expect(restored(becomes({ masked: false }, { masked: true, size: 2 }), engine('', {}, schemas)).masked).toBe(false);
@@ -177,7 +183,7 @@ describe('a schema', () => {
   test('lowers a removal that a rule may force, and no other', () => {
     const judge = under({ v1: struct({}, { rules: [['min', 'max']] }) });
     expect(judge(becomes({ min: 3, max: 9 }, { min: undefined, max: 2 }))).toEqual([
-      'spec-clobber warning doubtful spec.min',
+      'spec-clobber warning doubtful/validation-rule spec.min',
     ]);
     expect(judge(becomes({ min: 3, max: 9 }, { min: undefined, size: 2 }))).toEqual([
       'spec-clobber error collateral spec.min',
@@ -233,13 +239,16 @@ test('replicas that /scale set are lost when they return to 1 in a replace, and 
     'spec-clobber warning defaulted spec.replicas',
   ]);
   expect(verdictOf(writeOf(scaled, sets({ replicas: 3 }), { manager: 'helm' }))).toEqual([]);
-  expect(verdictOf(writeOf(scaled, sets({ replicas: 1 })))).toEqual([]);
+  expect(verdictOf(writeOf(scaled, sets({ replicas: 1 })))).toEqual(['spec-clobber info defaulted spec.replicas']);
 });
 
 test("a program may not overwrite another's protected value unremarked, where its owner and a person may", () => {
   const repoints = (options?) => verdictOf(becomes({}, { zone: 'b' }, options), 'protect: [{ paths: [spec.zone] }]');
   expect(repoints()).toEqual(['spec-clobber warning repointed spec.zone']);
-  expect([repoints(owner), repoints({ manager: 'kubectl-edit' })]).toEqual([[], []]);
+  expect([repoints(owner), repoints({ manager: 'kubectl-edit' })]).toEqual([
+    [],
+    ['spec-clobber info hand-over spec.zone'],
+  ]);
 });
 
 test("a guest's apply that drops all it had and claims something else was meant as a patch", () => {

@@ -136,7 +136,7 @@ describe('ownership', () => {
       resizing(({ spec }) => delete spec.network.dns),
       { atomic },
     );
-    expect(verdictOf(write)).toEqual(['spec-clobber warning doubtful spec.network.dns']);
+    expect(verdictOf(write)).toEqual(['spec-clobber warning doubtful/atomic spec.network.dns']);
   });
 
   test('takes all kubectl commands for one manager', () => {
@@ -174,7 +174,10 @@ describe('a bare removal', () => {
     expect(summary(review(writeOf(widget, dropNetwork)))).toEqual([]);
   });
 
-  test('of a scalar is silent', () => expect(verdictOf(writeOf(widget, ({ spec }) => delete spec.zone))).toEqual([]));
+  test('of a scalar is only noted', () =>
+    expect(verdictOf(writeOf(widget, ({ spec }) => delete spec.zone))).toEqual([
+      'spec-clobber info bare-removal spec.zone',
+    ]));
 });
 
 describe("another's value, lost while the write sets something,", () => {
@@ -191,37 +194,6 @@ describe("another's value, lost while the write sets something,", () => {
     expect(loses({ extra: zero }, (spec) => delete spec.extra)).toEqual([]);
   });
 
-  test.each([
-    ['its owner is a stand-in', {}, (spec) => delete spec.network, { owner: 'velero-server' }, 'spec.network'],
-    ['it lies in an atomic map', {}, (spec) => delete spec.network.dns, { atomic: ['network'] }, 'spec.network.dns'],
-    ['it is a lone flag', { paused: true }, (spec) => delete spec.paused, {}, 'spec.paused'],
-    [
-      'it gives way to one sibling',
-      {},
-      (spec) => Object.assign(spec, { network: { vpc: 'main', resolver: 'r' } }),
-      {},
-      'spec.network.dns',
-    ],
-    [
-      'it is most of an atomic list',
-      { ports: [1, 2, 3] },
-      (spec) => Object.assign(spec, { ports: [9] }),
-      {},
-      'spec.ports',
-    ],
-    ['it became a scalar', {}, (spec) => Object.assign(spec, { network: 'default' }), {}, 'spec.network'],
-    [
-      'kubectl replaces the object',
-      {},
-      (spec) => delete spec.network,
-      { manager: 'kubectl-replace', named: true },
-      'spec.network',
-    ],
-    ['kubectl rolls back', {}, (spec) => delete spec.network, { manager: 'kubectl' }, 'spec.network'],
-  ])('is a warning where %s', (_name, fields, change, options, path) => {
-    expect(loses(fields, change, options)).toEqual([`spec-clobber warning doubtful ${path}`]);
-  });
-
   test('is an error where it is emptied, or a flag goes along with more', () => {
     expect(loses({}, (spec) => Object.assign(spec, { zone: '' }))).toEqual(['spec-clobber error collateral spec.zone']);
     expect(loses({ paused: true }, (spec) => delete spec.paused && delete spec.network)).toEqual([
@@ -229,13 +201,13 @@ describe("another's value, lost while the write sets something,", () => {
     ]);
   });
 
-  test('is silent for kubectl patch, unless the patch rewrites its list', () => {
+  test('is only noted for kubectl patch, unless the patch rewrites its list', () => {
     const parts = [{ name: 'a', image: 'i', env: { x: '1' } }, { name: 'b' }];
     const patches = (left) =>
       loses({ parts }, (spec) => Object.assign(spec, { parts: left }), { manager: 'kubectl-patch', named: true });
-    expect(patches([parts[0]])).toEqual([]);
+    expect(patches([parts[0]])).toEqual(['spec-clobber info hand-over spec.parts[name=b]']);
     expect(patches([parts[0], { name: 'c' }, { name: 'd' }])).toEqual([
-      'spec-clobber error collateral spec.parts[name=b]',
+      'spec-clobber warning hand-over spec.parts[name=b]',
     ]);
     expect(patches([{ name: 'a', image: 'j' }, parts[1]])).toEqual([
       'spec-clobber warning hand-over spec.parts[name=a].env',

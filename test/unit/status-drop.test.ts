@@ -27,7 +27,9 @@ test.each([
   ['failure fields', { failureReason: 'r', failureMessage: 'm', message: 'm' }, { ready: true }],
   ['the fields of one finished operation', { operation: { id: 'a', step: 'b' } }, {}],
   ['a last condition', { conditions: [condition('Retrying')] }, {}],
-])('%s may all go', (_name, from, to) => expect(byOwner(from, to)).toEqual([]));
+])('%s may all go', (_name, from, to) =>
+  expect(verdictOf(replaces(from, to, { manager: 'provider', named: true }))).toEqual([]),
+);
 
 test('a message that is emptied, or leaves a surviving condition, is no loss', () => {
   const from = { note: 'waiting', conditions: [{ ...condition('Ready', 'False'), reason: 'Waiting' }] };
@@ -37,12 +39,12 @@ test('a message that is emptied, or leaves a surviving condition, is no loss', (
 test('conditions are matched by type in an atomic list, where only a wipe is an error', () => {
   const leaves = (left) => replaces({ conditions }, { conditions: [...left, condition('Mine')] });
   expect(verdictOf(leaves(conditions.slice(0, 2)))).toEqual([
-    'status-drop warning doubtful status.conditions[type=Retrying]',
+    'status-drop warning doubtful/one-thing status.conditions[type=Retrying]',
   ]);
-  expect(engine()(leaves([conditions[0]])).findings).toMatchObject([
+  expect(engine()(leaves([])).findings).toMatchObject([
     {
       severity: 'error',
-      message: `${WRITER} removes status.conditions[type=Synced] and status.conditions[type=Retrying] (set by provider) while setting status.conditions[type=Mine].`,
+      message: `${WRITER} removes status.conditions[type=Ready], status.conditions[type=Synced] and status.conditions[type=Retrying] (set by provider) while setting status.conditions[type=Mine].`,
       hint: expect.stringContaining('a merge patch replaces the whole list'),
     },
   ]);
@@ -51,13 +53,13 @@ test('conditions are matched by type in an atomic list, where only a wipe is an 
 test('a scalar is in doubt where the write changes other status of its owner, and a subtree is not', () => {
   expect(verdictOf(replaces(host, { phase: 'Lost', image: 'i' }))).toEqual([
     'status-drop error collateral status.hardware',
-    'status-drop warning doubtful status.address',
+    'status-drop warning doubtful/renamed-controller status.address',
   ]);
 });
 
 test('a bare removal is a warning only where the writer is known to be another', () => {
   const { hardware, ...rest } = host;
-  expect(verdictOf(replaces(host, rest))).toEqual([]);
+  expect(verdictOf(replaces(host, rest))).toEqual(['status-drop info bare-removal status.hardware']);
   expect(verdictOf(replaces(host, rest, { manager: 'other', named: true }))).toEqual([
     'status-drop warning bare-removal status.hardware',
   ]);

@@ -41,3 +41,11 @@ test('older status on a main write is no rollback, and from a GitOps tool nothin
     verdictOf(mainWrite({ observedGeneration: 1 }, { fieldManager: 'kustomize-controller' }), '', 'mutate'),
   ).toEqual([]);
 });
+
+test('the default that stands in for the status of a replaced manifest is not discarded status', () => {
+  const read = { ...before, metadata: { ...before.metadata, creationTimestamp: '2026-01-01T10:00:00Z' } };
+  const sends = ({ metadata }) =>
+    verdictOf(reviewOf(read, { ...read, metadata, status: { storedVersions: ['v1'] } }), '', 'mutate');
+  expect(sends(before)).toEqual([]);
+  expect(sends(read)).toEqual(['status-discarded warning main-resource-write status.storedVersions']);
+});

@@ -62,6 +62,28 @@ describe('a record', () => {
     }
   });
 
+  test('keeps the largest other value that landed before, in any order and through the API server', () => {
+    const real = {
+      ...seen('the real value', 1),
+      exact: { paths: base.paths, restore: valued('the real, exact value') },
+    };
+    const records = [
+      seen('a', 0),
+      real,
+      seen('stub', 2),
+      seen('stub', 3),
+      seen('a value that was never lost', 4, 'denied'),
+    ];
+    for (const order of [records, records.toReversed()]) {
+      const stored = order.reduce((known, added) => fromResource(toResource(mergeRecords(known, added))));
+      expect(toStoredFinding(stored)).toMatchObject({
+        id: 'stub',
+        earlier: { id: 'the real value', exact: real.exact },
+      });
+    }
+    expect(merged(seen('same', 0), seen('same', 1)).earlier).toBeUndefined();
+  });
+
   test('of patchguard.io/v1 stays readable, and keeps its name', () => {
     const resource = JSON.parse(readFileSync(join(ROOT, 'test/fixtures/store-v1/record.json'), 'utf8'));
     const finding = toStoredFinding(fromResource(resource));

@@ -52,6 +52,7 @@ spec:
                 lastTime: { type: string }
                 finding: { type: string, description: "A patchguard/v1 finding as JSON text, masked as the log is." }
                 exact: { type: string, description: "The lost values as JSON text, where the finding masks some." }
+                earlier: { type: string, description: "As JSON text, the largest other values that were lost before." }
                 valuesFrom:
                   type: object
                   description: The write whose lost values are kept.

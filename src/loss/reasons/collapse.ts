@@ -1,7 +1,7 @@
 import { field, isObject, isZero, type Json, listField, objectField } from '../../fields/json.js';
 import type { Step } from '../../fields/path.js';
-import { groupBy, once } from '../../text/collections.js';
-import type { Evidence } from '../evidence.js';
+import { groupBy } from '../../text/collections.js';
+import { type Evidence, swapsText } from '../evidence.js';
 import type { Loss } from '../loss.js';
 import { error, type Reason, type Verdict, warning } from '../reason.js';
 
@@ -50,69 +50,78 @@ function looksLikeReset({ write: { update } }: Evidence): boolean {
   );
 }
 
-/** Surely another's: the writer is known, and the owner is no stand-in. */
-function isAnothers(loss: Loss, evidence: Evidence): boolean {
-  return evidence.write.writer.manager !== '' && !evidence.stake(loss).others.every(evidence.policy.managers.standIns);
+/** A sibling's old value starts its name, as `S3` does `s3Bucket`, or a validation rule may force it out. */
+function mayLeaveUnion(loss: Loss, evidence: Evidence): boolean {
+  const words = evidence.remember(
+    'old values',
+    loss.parent,
+    ({ changes }) => new Set(changes.filter(swapsText).map(({ before }) => String(before).toLowerCase())),
+  );
+  const name = String(loss.path.at(-1)).slice(0, 64);
+  const ends = [...name.matchAll(/(?<=.)(?=[A-Z]|$)/g)];
+  return ends.some(({ index }) => words.has(name.slice(0, index).toLowerCase())) || evidence.isCoupled(loss);
 }
 
-function onlyKinManageIt({ write, roles }: Evidence): boolean {
-  return write.stored.tracked && write.stored.entries.every(({ manager }) => roles.isKin(manager));
-}
+/** Surely another's: the writer is known, and the owner is neither a stand-in nor kin. */
+const isStrangers = (loss: Loss, evidence: Evidence): boolean =>
+  evidence.write.writer.manager !== '' && evidence.stake(loss).others.some((owner) => evidence.roles.isStranger(owner));
 
 type Judge = (loss: Loss) => Verdict | undefined;
-const NO_COLLAPSE: Judge = () => undefined;
+const warns =
+  (why: string): Judge =>
+  () =>
+    warning('collapse', why);
 
-function judgeEntries(evidence: Evidence, section: string, emptying: readonly Loss[]): Judge {
+function judgeEntries(evidence: Evidence, section: string, emptying: readonly Loss[]): Judge | undefined {
   const { write, roles } = evidence;
-  const allGo = countFields(emptying) === Object.keys(objectField(write.update.before, section)).length;
+  const entries = Object.keys(objectField(write.update.before, section)).length;
+  if (entries < 2 || countFields(emptying) < entries || !emptying.every((loss) => evidence.isEntry(loss)))
+    return undefined;
+  if (write.shape.isSecret([section]) && emptying.every((loss) => loss.how === 'emptied' && evidence.isOwn(loss)))
+    return warns('Every value of the Secret is left blank.');
   const personReplacesThem = roles.writerIsPerson && !isZero(field(write.update.after, section));
-  if (!allGo || roles.writerDeploys || personReplacesThem || onlyKinManageIt(evidence)) return NO_COLLAPSE;
-  return (loss) => (isAnothers(loss, evidence) ? error(`All of ${section} goes.`) : undefined);
+  if (roles.writerDeploys || personReplacesThem) return undefined;
+  return (loss) => (isStrangers(loss, evidence) ? error('collapse', `All of ${section} goes.`) : undefined);
 }
 
-function judgeStruct(evidence: Evidence, section: string, emptying: readonly Loss[]): Judge {
-  if (!mostlyGoes(evidence, section, emptying)) return NO_COLLAPSE;
-  if (evidence.roles.writerDeploys) {
+function judgeStruct(evidence: Evidence, section: string, emptying: readonly Loss[]): Judge | undefined {
+  const { write, roles } = evidence;
+  if (!mostlyGoes(evidence, section, emptying)) return undefined;
+  if (roles.writerDeploys) {
     const isPruned = (loss: Loss): boolean =>
-      evidence.write.writer.applies &&
-      section === 'spec' &&
-      !evidence.isBlank(loss) &&
-      evidence.stake(loss).others.length === 0;
-    return (loss) =>
-      isPruned(loss) ? warning('The apply leaves out most of the spec that this manager applied before.') : undefined;
+      write.writer.applies && section === 'spec' && !evidence.isBlank(loss) && evidence.stake(loss).others.length === 0;
+    const why = 'The apply leaves out most of the spec that this manager applied before.';
+    return (loss) => (isPruned(loss) ? warning('collapse', why) : undefined);
   }
-  if (onlyKinManageIt(evidence))
-    return () => warning(`Most of ${section} goes, but no other program manages the object.`);
-  if (emptying.every((loss) => evidence.isNamedBySibling(loss) || evidence.isCoupled(loss)))
-    return () => warning(`Most of ${section} goes, in what may be the switch of a union.`);
+  if (write.stored.tracked && write.stored.entries.every(({ manager }) => roles.isKin(manager)))
+    return warns(`Most of ${section} goes, but no other program manages the object.`);
+  if (emptying.every((loss) => mayLeaveUnion(loss, evidence)))
+    return warns(`Most of ${section} goes, in what may be the switch of a union.`);
   const mayReset = section === 'status' && looksLikeReset(evidence);
   return (loss) =>
-    mayReset && !isAnothers(loss, evidence)
-      ? warning('Most of status goes, in what may be a deliberate reset.')
-      : error(`Most or all of ${section} goes.`);
+    mayReset && !isStrangers(loss, evidence)
+      ? warning('collapse', 'Most of status goes, in what may be a deliberate reset.')
+      : error('collapse', `Most or all of ${section} goes.`);
 }
 
 /** Nobody means to lose nearly all of a spec, a status or a top-level map of entries, even their own. */
-export const collapse: Reason = {
-  name: 'collapse',
-  mayBeInvalid: true,
-  judge(evidence, standing) {
-    const { after } = evidence.write.update;
-    // A Go struct that is no pointer leaves `{}` behind.
-    const fieldsLeft = once(
-      (section: Step | undefined) =>
-        new Set<Step | undefined>(
-          Object.entries(objectField(after, String(section))).flatMap(([key, value]) => (isZero(value) ? [] : key)),
-        ),
-    );
-    const emptiesItsField = ({ path, area, sign }: Loss): boolean =>
-      !sign && area !== 'metadata' && path.length > 1 && !fieldsLeft(path[0]).has(path[1]);
-    const bySection = groupBy(standing.filter(emptiesItsField), ({ path }) => String(path[0]));
-    const judgeOf = once((section: string): Judge => {
-      const emptying = bySection.get(section) ?? [];
-      if (section === 'spec' || section === 'status') return judgeStruct(evidence, section, emptying);
-      return emptying.every((loss) => evidence.isEntry(loss)) ? judgeEntries(evidence, section, emptying) : NO_COLLAPSE;
-    });
-    return (loss) => (emptiesItsField(loss) ? judgeOf(String(loss.path[0]))(loss) : undefined);
-  },
+export const collapse: Reason = (loss, evidence, standing) => {
+  // A Go struct that is no pointer leaves `{}` behind.
+  const emptiesItsField = ({ path: [top, name], area, sign }: Loss): boolean => {
+    const left = field(field(evidence.write.update.after, String(top)), String(name));
+    return !sign && area !== 'metadata' && name !== undefined && evidence.remember('zero', left, isZero);
+  };
+  const bySection = evidence.remember('emptying', standing, () =>
+    groupBy(standing.filter(emptiesItsField), ({ path }) => String(path[0])),
+  );
+  const judge = evidence.remember('collapse', String(loss.path[0]), (section) =>
+    (section === 'spec' || section === 'status' ? judgeStruct : judgeEntries)(
+      evidence,
+      section,
+      bySection.get(section) ?? [],
+    ),
+  );
+  const verdict = judge && emptiesItsField(loss) ? judge(loss) : undefined;
+  const isSpared = verdict?.severity === 'error' && evidence.roles.writerIsKubernetes;
+  return isSpared ? { ...verdict, severity: 'warning', doubt: 'kubernetes' } : verdict;
 };

@@ -2,11 +2,10 @@ import { lineage, pathKey } from '../../fields/path.js';
 import { parsePathList } from '../../fields/path-parser.js';
 import { LAST_APPLIED } from '../../policy/masking.js';
 import { ALLOW_REMOVAL, LOSS_RULE_OF } from '../../policy/vocabulary.js';
-import { once } from '../../text/collections.js';
-import { type Area, hasStatusEntry } from '../../write/halves.js';
+import { hasStatusEntry } from '../../write/halves.js';
 import type { Write } from '../../write/write.js';
 import { inMetadata, type Loss } from '../loss.js';
-import { excuse, type Reason } from '../reason.js';
+import { type Reason, SILENT } from '../reason.js';
 
 /** Only the write that adds or changes the annotation counts, so one left behind excuses nothing later. */
 function annotatedPaths({ stored, incoming }: Write): Set<string> {
@@ -22,24 +21,22 @@ function isBookkeeping(loss: Loss, { stored }: Write): boolean {
   return loss.path[2] === LAST_APPLIED || loss.path[2] === ALLOW_REMOVAL || hasStatusEntry(entries);
 }
 
-/** The policy or the write itself says that the loss is meant. */
-export const declared: Reason = excuse('declared', ({ write, policy, roles }) => {
-  const onlyComputesDiff = write.update.dryRun && roles.bears('dryRun');
-  const annotated = annotatedPaths(write);
-  const allowsIn = once((area: Area) => policy.allows(LOSS_RULE_OF[area], write.update, () => write.writer.manager));
-  return (loss) =>
-    onlyComputesDiff ||
+/** The policy or the write itself says that the loss is meant, or it is routine. */
+export const declared: Reason = (loss, evidence) => {
+  const { write, policy, roles } = evidence;
+  const { update, stored } = write;
+  const annotated = evidence.remember('annotated', write, annotatedPaths);
+  const allows = evidence.remember('allows', loss.area, (area) =>
+    policy.allows(LOSS_RULE_OF[area], update, () => write.writer.manager),
+  );
+  const isMeant =
+    (update.dryRun && roles.bears('dryRun')) ||
     (write.terminating && inMetadata(loss, 'finalizers')) ||
     (loss.area === 'metadata' && roles.bears('moving')) ||
+    // With a status subresource, a main write cannot touch status: the API server cleared it by itself.
+    (loss.area === 'status' && update.subresource === '' && hasStatusEntry(stored.entries)) ||
     isBookkeeping(loss, write) ||
     (annotated.size > 0 && lineage(loss.path).some((key) => annotated.has(key))) ||
-    allowsIn(loss.area)([loss]);
-});
-
-/** With a status subresource, a main write cannot touch status: the API server cleared it by itself. */
-export const serverSide: Reason = excuse(
-  'server-side',
-  ({ write: { update, stored } }) =>
-    (loss) =>
-      loss.area === 'status' && update.subresource === '' && hasStatusEntry(stored.entries),
-);
+    allows([loss]);
+  return isMeant ? SILENT : undefined;
+};

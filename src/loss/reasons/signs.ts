@@ -1,60 +1,32 @@
 import { isItem } from '../../fields/path.js';
 import type { Evidence } from '../evidence.js';
 import type { Loss, Sign } from '../loss.js';
-import { type Reason, SILENT, warning } from '../reason.js';
+import { info, type Reason, type Verdict, warning } from '../reason.js';
 
-/** A sign of a loss is never proof of one, so each of these is a warning at most. */
-function signOf(sign: Sign, why: string, counts: (loss: Loss, evidence: Evidence) => boolean = () => true): Reason {
-  return {
-    name: sign,
-    judge: (evidence) => (loss) => {
-      if (loss.sign !== sign) return undefined;
-      return counts(loss, evidence) ? warning(why) : SILENT;
-    },
-  };
+const WHY: Readonly<Record<Sign, string>> = {
+  unserved:
+    'This API version lacks the field, so the API server drops it before any webhook sees it. Write through a version that has it.',
+  hollowed: 'An item is left with nothing in it, as when old types do not know its fields.',
+  'atomic-item': "The list is atomic and another wrote it last, so this may be the writer's own.",
+  embedded: 'It was inside a JSON or YAML string that the writer rendered afresh.',
+  defaulted: 'The write may have left it out: a missing field comes back as its default.',
+  repointed: 'The policy protects {path}, and another had set it.',
+};
+
+/** Being the owner excuses neither: an old version erases any field, and an atomic list is all its last writer's. */
+export const whoeverOwnsIt: Reason = ({ sign }, { write, roles }) => {
+  const isShared = (): boolean => write.stored.entries.some(({ manager }) => manager !== write.writer.manager);
+  const holds = sign === 'unserved' || (sign === 'hollowed' && !roles.writerDeploys && isShared());
+  return holds ? warning(sign, WHY[sign]) : undefined;
+};
+
+/** A sign is never proof. To take a few items out and do nothing else is how a start-up taint is lifted. */
+export function judgeSign(loss: Loss, sign: Sign, evidence: Evidence): Verdict {
+  const { roles, policy, write } = evidence;
+  const isBusyElsewhere = evidence.setsAgainst(loss.area).some(({ path }) => path !== loss.path);
+  const isFieldOfItem = !isItem(loss.path.at(-1)) && loss.how !== 'overwritten';
+  const mostGo = evidence.lossesBeside(loss).length > 1 && !evidence.mostOfItsListSurvives(loss);
+  const replaces = roles.writerDeploys || policy.managers.wholesale(write.writer.manager);
+  const mayBeMeant = (sign === 'atomic-item' && !isFieldOfItem && !mostGo) || (sign === 'defaulted' && !replaces);
+  return (mayBeMeant && !isBusyElsewhere ? info : warning)(sign, WHY[sign]);
 }
-
-/** The write sets something, and not only at the place of this loss. */
-function isBusyElsewhere({ path, area }: Loss, evidence: Evidence): boolean {
-  return evidence.setsAgainst(area).some((set) => set.path !== path);
-}
-
-export const unserved: Reason = signOf(
-  'unserved',
-  'This API version lacks the field, so the API server drops it before any webhook sees it. Write through a version that has it.',
-);
-
-/** Whoever wrote an atomic list last owns all of it, so being its owner excuses nothing here. */
-export const hollowed: Reason = signOf(
-  'hollowed',
-  'An item is left with nothing in it, as when old types do not know its fields.',
-  (_loss, { write, roles }) =>
-    !roles.writerDeploys && write.stored.entries.some(({ manager }) => manager !== write.writer.manager),
-);
-
-/** To take items out and do nothing else is how a start-up taint is lifted. */
-export const atomicItem: Reason = signOf(
-  'atomic-item',
-  "The list is atomic and another wrote it last, so this may be the writer's own.",
-  (loss, evidence) => {
-    const isFieldOfItem = !isItem(loss.path.at(-1)) && loss.how !== 'overwritten';
-    const mostGo = evidence.lossesBeside(loss).length > 1 && !evidence.mostOfItsListSurvives(loss);
-    return isFieldOfItem || mostGo || isBusyElsewhere(loss, evidence);
-  },
-);
-
-export const embedded: Reason = signOf(
-  'embedded',
-  'It was inside a JSON or YAML string that the writer rendered afresh.',
-);
-
-export const defaulted: Reason = signOf(
-  'defaulted',
-  'The write may have left it out: a missing field comes back as its default.',
-  (loss, evidence) =>
-    isBusyElsewhere(loss, evidence) ||
-    evidence.roles.writerDeploys ||
-    evidence.policy.managers.wholesale(evidence.write.writer.manager),
-);
-
-export const repointed: Reason = signOf('repointed', 'The policy protects {path}, and another had set it.');

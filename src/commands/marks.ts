@@ -1,0 +1,52 @@
+import { explainApiError } from '../kube/api-error.js';
+import { ClusterView } from '../kube/cluster-view.js';
+import { loadKubeConfig } from '../kube/kubeconfig.js';
+import { Progress } from '../report/progress.js';
+import { columns, print } from '../report/terminal.js';
+import { AT_ONCE } from '../restore/fleet-restore.js';
+import { findMarks, liftMarks, type MarkedObject, type MarkFilters, shownPaths } from '../restore/marked-objects.js';
+import { inLanes } from '../text/collections.js';
+import { InputError } from '../text/input-error.js';
+import { counted, listed, printable } from '../text/phrases.js';
+import type { ClusterFlags } from './flags.js';
+
+const labelOf = ({ resource, namespace, name }: MarkedObject): string =>
+  [resource.kind, namespace, name].filter(Boolean).join('/');
+
+function rowsOf(object: MarkedObject): string[][] {
+  const rest = object.marks.map((mark) => [mark.user, listed(shownPaths(object, mark))]);
+  return (rest.length > 0 ? rest : [['(unreadable)', '']]).map((cells) => [
+    labelOf(object),
+    object.apiVersion,
+    ...cells,
+  ]);
+}
+
+/** Returns the exit code: 1 where a mark could not be lifted, else 2 where a kind could not be listed. */
+export async function marks(flags: ClusterFlags & MarkFilters & { readonly lift?: boolean }): Promise<number> {
+  const config = loadKubeConfig(flags);
+  const [view, progress] = [new ClusterView(config), new Progress([])];
+  const resources = await view.resources().catch((error: unknown) => {
+    throw new InputError(`cannot reach the cluster: ${explainApiError(error)}`);
+  });
+  const { objects, failures } = await findMarks(view, resources, flags);
+  for (const { resource, error } of failures)
+    progress.problem(printable(`cannot list ${resource.kind}: ${explainApiError(error)}`));
+  if (objects.length > 0)
+    await print(columns([['OBJECT', 'VERSION', 'USER', 'PATHS'], ...objects.flatMap(rowsOf)]).join('\n'));
+
+  let [done, stuck] = [0, 0];
+  await inLanes(AT_ONCE, flags.lift ? objects : [], async (object) => {
+    await liftMarks(config, object, flags.user).catch((error: unknown) => {
+      stuck++;
+      progress.note(printable(`cannot lift the marks of ${labelOf(object)}: ${explainApiError(error)}`));
+    });
+    progress.step(++done, objects.length);
+  });
+  if (objects.length === 0)
+    progress.note(`No marks match${failures.length > 0 ? ' in the kinds that could be listed' : ''}.`);
+  else if (flags.lift)
+    progress.note(`Lifted the marks of ${counted(done - stuck, 'object')}${stuck > 0 ? `, and not of ${stuck}` : ''}.`);
+  if (stuck > 0) return 1;
+  return failures.length > 0 ? 2 : 0;
+}
