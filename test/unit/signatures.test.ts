@@ -210,3 +210,16 @@ describe('two users under one manager name', () => {
     expect(erased(account('backup'), account('database'), '{ mode: enforce, blockAt: warning }')).toEqual(LOST('info'));
   });
 });
+
+test.each([
+  ['error collateral', { added: '1' }],
+  ['info bare-removal', {}],
+])('two keys of data go and three stay: %s', (verdict, added) => {
+  const kept = { a: '1', b: '2', c: '3' };
+  const before = stored({ data: { ...kept, one: 'x', two: 'y' } });
+  const write = writeOf(before, (after) => Object.assign(after, { data: { ...kept, ...added } }), {
+    named: true,
+    manager: 'guest',
+  });
+  expect(verdictOf(write)).toEqual([`spec-clobber ${verdict} data.one data.two`]);
+});
