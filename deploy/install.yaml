@@ -72,6 +72,39 @@ data:
   policy.yaml: |
     mode: dry-run
 ---
+# Source: patchguard/templates/decisions.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: policies.patchguard.io
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+  annotations:
+    # To delete the CRD would delete every decision.
+    helm.sh/resource-policy: keep
+spec:
+  group: patchguard.io
+  scope: Namespaced
+  names: { kind: Policy, listKind: PolicyList, plural: policies, singular: policy }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - { name: Allows, type: string, jsonPath: ".spec.allow[0].paths" }
+        - { name: Protects, type: string, jsonPath: ".spec.protect[0].paths" }
+        - { name: Expires, type: string, jsonPath: .spec.expires }
+        - { name: Reason, type: string, jsonPath: .spec.reason }
+        - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A decision. Replicas add its entries to those of the policy file.
+          required: [spec]
+          properties:
+            spec: {"properties":{"allow":{"description":"Writes that look wrong and are meant.","items":{"properties":{"groups":{"description":"API groups; \"\" is the core group.","items":{"type":"string"},"minItems":1,"type":"array"},"kinds":{"description":"Kinds, such as Machine.","items":{"type":"string"},"minItems":1,"type":"array"},"managers":{"description":"Field managers of the writer.","items":{"type":"string"},"minItems":1,"type":"array"},"names":{"description":"Names of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"namespaces":{"description":"Namespaces of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"paths":{"description":"Paths as findings print them. * and ? match within a step, ** any depth.","items":{"type":"string"},"minItems":1,"type":"array"},"reason":{"description":"Why this is healthy, for the next reader.","type":"string"},"rules":{"description":"The rules to silence. Default: the three loss rules.","items":{"enum":["spec-clobber","status-drop","metadata-clobber","timestamp-only","status-discarded","status-rollback","stale-write","conflict-burst","write-loop","field-fight","written-back"],"type":"string"},"minItems":1,"type":"array"},"users":{"description":"User names, such as system:serviceaccount:NAMESPACE:NAME.","items":{"type":"string"},"minItems":1,"type":"array"}},"type":"object","x-kubernetes-preserve-unknown-fields":true},"type":"array"},"expires":{"description":"From this time on it has no effect.","format":"date-time","type":"string"},"overrides":{"description":"Other behaviour for some writes. Later entries win.","items":{"properties":{"blockAt":{"description":"Where the loss rules act: on what must stay, on all errors, or on warnings too.","enum":["protected","error","warning"],"type":"string"},"groups":{"description":"API groups; \"\" is the core group.","items":{"type":"string"},"minItems":1,"type":"array"},"kinds":{"description":"Kinds, such as Machine.","items":{"type":"string"},"minItems":1,"type":"array"},"mode":{"description":"dry-run logs, enforce denies errors, repair puts lost values back.","enum":["dry-run","enforce","repair"],"type":"string"},"names":{"description":"Names of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"namespaces":{"description":"Namespaces of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"rules":{"description":"What to do about each rule, in place of what the mode would do.","properties":{"conflict-burst":{"enum":["off","log","warn"],"type":"string"},"field-fight":{"enum":["off","log","warn"],"type":"string"},"metadata-clobber":{"enum":["off","log","warn","deny","repair"],"type":"string"},"spec-clobber":{"enum":["off","log","warn","deny","repair"],"type":"string"},"stale-write":{"enum":["off","log","warn"],"type":"string"},"status-discarded":{"enum":["off","log","warn"],"type":"string"},"status-drop":{"enum":["off","log","warn","deny","repair"],"type":"string"},"status-rollback":{"enum":["off","log","warn"],"type":"string"},"timestamp-only":{"enum":["off","log","warn","deny","repair"],"type":"string"},"write-loop":{"enum":["off","log","warn"],"type":"string"},"written-back":{"enum":["off","log","warn"],"type":"string"}},"type":"object","x-kubernetes-preserve-unknown-fields":true},"users":{"description":"User names, such as system:serviceaccount:NAMESPACE:NAME.","items":{"type":"string"},"minItems":1,"type":"array"}},"type":"object","x-kubernetes-preserve-unknown-fields":true},"type":"array"},"protect":{"description":"Paths whose loss is an error whoever owns them.","items":{"properties":{"except":{"description":"Who may remove these paths. A match in either list is enough.","properties":{"managers":{"description":"Field managers.","items":{"type":"string"},"minItems":1,"type":"array"},"users":{"description":"User names, such as system:serviceaccount:NAMESPACE:NAME.","items":{"type":"string"},"minItems":1,"type":"array"}},"type":"object","x-kubernetes-preserve-unknown-fields":true},"groups":{"description":"API groups; \"\" is the core group.","items":{"type":"string"},"minItems":1,"type":"array"},"kinds":{"description":"Kinds, such as Machine.","items":{"type":"string"},"minItems":1,"type":"array"},"names":{"description":"Names of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"namespaces":{"description":"Namespaces of the object.","items":{"type":"string"},"minItems":1,"type":"array"},"paths":{"description":"Paths as findings print them. * and ? match within a step, ** any depth.","items":{"type":"string"},"minItems":1,"type":"array"},"users":{"description":"User names, such as system:serviceaccount:NAMESPACE:NAME.","items":{"type":"string"},"minItems":1,"type":"array"}},"required":["paths"],"type":"object","x-kubernetes-preserve-unknown-fields":true},"type":"array"},"reason":{"description":"Why, for the next reader.","type":"string"}},"type":"object","x-kubernetes-preserve-unknown-fields":true}
+---
 # Source: patchguard/templates/store.yaml
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -162,6 +195,20 @@ roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: patchgu
 subjects:
   - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
 ---
+# Source: patchguard/templates/decisions.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: patchguard-decisions
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+rules:
+  - apiGroups: [patchguard.io]
+    resources: [policies]
+    verbs: [list, watch]
+---
 # Source: patchguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -190,6 +237,19 @@ rules:
   - apiGroups: [patchguard.io]
     resources: [findings]
     verbs: [get, list, watch, create, update, delete]
+---
+# Source: patchguard/templates/decisions.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: patchguard-decisions
+  namespace: "patchguard-system"
+  labels:
+    app.kubernetes.io/name: patchguard
+    app.kubernetes.io/instance: "patchguard"
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: patchguard-decisions }
+subjects:
+  - { kind: ServiceAccount, name: patchguard, namespace: "patchguard-system" }
 ---
 # Source: patchguard/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -290,6 +350,7 @@ spec:
             - --store-max-bytes=67108864
             - --store-max-age=1209600
             - --store-writes-per-second=20
+            - --policies=patchguard-system
             - --service=patchguard-system/patchguard
             - --cert-secret=patchguard-tls
             - --cert-lifetime=31536000

@@ -60,6 +60,7 @@ const values = section({
       .max(3650 * 86_400),
     writesPerSecond: z.int().min(1).max(1000),
   }),
+  decisions: section({ enabled: z.boolean(), installCRD: z.boolean() }),
   certificates: section({
     lifetimeSeconds: z
       .int()

@@ -52,6 +52,12 @@ store:
   # For each replica.
   writesPerSecond: 20
 
+# Policy objects in this namespace, which `patchguard allow` and `protect` write (docs/cases.md).
+decisions:
+  enabled: true
+  # Default: as store.installCRD. Uninstalling leaves the CRD and the decisions.
+  # installCRD: true
+
 certificates:
   lifetimeSeconds: 31536000
 certManager:

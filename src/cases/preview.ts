@@ -1,16 +1,10 @@
 import type { Json } from '../fields/json.js';
-import type { Path } from '../fields/path.js';
-import { parsePathList } from '../fields/path-parser.js';
-import { lostValuesOf } from '../findings/lost-values.js';
 import { intendedResponse } from '../guard/response.js';
 import type { StoredFinding } from '../input/findings-file.js';
-import { holdsProtected } from '../loss/effects.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
-import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
-import { isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { splitApiVersion } from '../shape/api-version.js';
-import type { Update } from '../write/update.js';
+import { isFact, isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
+import { isProtected, type Part, partsLeft, partsOf, updateOf } from './recorded.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {
@@ -35,47 +29,6 @@ const CANNOT_TELL =
   'errors; of other thresholds, managers, markers or fields; of whether a warning came during a deletion, when it ' +
   'never blocks; or of what a controller does once it is denied. patchguard replay judges recorded writes in full.';
 
-/** As much of the write as a policy's selectors look at. */
-function updateOf({
-  object: { apiVersion, kind, namespace, name },
-  subresource,
-  user,
-  manager,
-}: StoredFinding): Update {
-  const unknown = { before: {}, after: {}, resource: '', dryRun: false };
-  return {
-    ...unknown,
-    ...splitApiVersion(apiVersion),
-    kind,
-    namespace,
-    name,
-    subresource,
-    user,
-    fieldManager: manager,
-  };
-}
-
-interface Part {
-  readonly text: string;
-  readonly path: Path;
-  readonly value: Json | undefined;
-}
-
-function partsOf(finding: StoredFinding): Part[] {
-  return lostValuesOf(finding).map(({ text, restoration }) => ({
-    text,
-    path: parsePathList(text)[0] ?? [],
-    value: restoration?.value,
-  }));
-}
-
-/** Undefined where that depends on a value which the finding lacks. */
-function isProtected(patterns: PathPatterns, { path, value }: Part): boolean | undefined {
-  const there = path.reduce((partway, step) => partway.after(step), patterns);
-  if (value !== undefined) return holdsProtected(there, value);
-  return there.matched || (there.exhausted ? false : undefined);
-}
-
 function narrowedTo(finding: StoredFinding, kept: readonly Part[], all: readonly Part[]): StoredFinding {
   const holds = (parts: readonly Part[], value: Json): boolean => parts.some((part) => part.value === value);
   const paths = kept.map(({ text }) => text);
@@ -87,6 +40,13 @@ function narrowedTo(finding: StoredFinding, kept: readonly Part[], all: readonly
     ),
     masked: finding.masked?.filter(({ path }) => paths.includes(path)),
   };
+}
+
+/** The doubt that the guard has about what is left of a signature, once some of its paths are allowed. */
+function doubtAbout({ bug, rule }: StoredFinding, left: readonly Part[]): string | undefined {
+  const isStatusList = rule === 'status-drop' && Array.isArray(left[0]?.value);
+  if (bug === 'assigned-whole' && left.length === 1 && !isStatusList) return 'one-thing';
+  return bug === 'old-types' && left.every(({ value }) => value === true) ? 'flag' : undefined;
 }
 
 /** Judges recorded findings again under another policy. */
@@ -102,37 +62,39 @@ export class Preview {
   }
 
   /** Undefined where the policy silences it. `action` stays what really became of the write. */
-  judge(recorded: StoredFinding): StoredFinding | undefined {
+  judge(recorded: StoredFinding, isFirstLine: boolean): StoredFinding | undefined {
     const note = (effect: Effect): undefined => {
-      this.effects[effect]++;
+      this.effects[effect] += Number(isFirstLine);
     };
     note('read');
-    const rule = RULE_IDS.find((id) => id === recorded.rule);
+    const [rule, parts] = [RULE_IDS.find((id) => id === recorded.rule), partsOf(recorded)];
+    const left = partsLeft(this.policy, recorded, parts);
+    if (!left) return note('silenced');
     if (!rule) return recorded;
-    const { manager, reason, omittedPaths, withheld } = recorded;
-    const [update, isLoss, parts] = [updateOf(recorded), isLossRule(rule), partsOf(recorded)];
-    const behaviour = this.policy.behaviourFor(update);
-    const allows = this.policy.allows(rule, update, () => manager);
-    const open = isLoss ? parts.filter((part) => !allows([part])) : parts;
-    const isCovered = isLoss ? parts.length > 0 && open.length === 0 : allows(parts);
-    if (behaviour.rules[rule] === 'off' || allows([]) || (isCovered && !omittedPaths)) return note('silenced');
 
-    let finding = recorded;
-    if (open.length < parts.length) {
-      note('narrowed');
-      finding = narrowedTo(recorded, open, parts);
-    }
-    const inTeardown = recorded.message.endsWith(IN_TEARDOWN);
+    const { manager, reason, severity, omittedPaths, withheld } = recorded;
+    const [update, isLoss, isNarrowed] = [updateOf(recorded), isLossRule(rule), left.length < parts.length];
+    // Findings of 0.1.0 have only their message to tell.
+    const inTeardown = recorded.doubt === 'teardown' || recorded.message.endsWith(IN_TEARDOWN);
+    let finding = isNarrowed ? narrowedTo(recorded, left, parts) : recorded;
+    if (isNarrowed) note('narrowed');
     if (isLoss) {
       const patterns = this.policy.protectedPaths(update, () => manager);
-      const protections = open.map((part) => isProtected(patterns, part));
-      const mayRise = recorded.severity !== 'error' && !inTeardown && reason !== 'repointed';
+      const protections = left.map((part) => isProtected(patterns, part));
+      const mayRise = (severity !== 'error' || !isFact(reason)) && !inTeardown && reason !== 'repointed';
+      const doubt = isNarrowed && severity === 'error' && !omittedPaths ? doubtAbout(recorded, left) : undefined;
       if (protections.includes(true)) {
-        if (mayRise) note('raised');
+        if (mayRise && severity !== 'error') note('raised');
         if (mayRise) finding = { ...finding, severity: 'error', reason: 'protected' };
-      } else if (omittedPaths || reason === 'protected' || (mayRise && protections.includes(undefined))) note('unsure');
+      } else if (doubt) finding = { ...finding, severity: 'warning', reason: 'doubtful', doubt, bug: undefined };
+      else {
+        const restsOnAll = isNarrowed && severity === 'error' && !recorded.bug;
+        const lacksValue = mayRise && severity !== 'error' && protections.includes(undefined);
+        if (omittedPaths || reason === 'protected' || restsOnAll || lacksValue) note('unsure');
+      }
     }
-    const seen = { severity: finding.severity, losses: isLoss ? [] : undefined };
+    const behaviour = this.policy.behaviourFor(update);
+    const seen = { severity: finding.severity, reason: finding.reason, losses: isLoss ? [] : undefined };
     const evidence = { roles: { inTeardown, writerIsPerson: false } };
     const responseIn = (mode: Mode) => intendedResponse(rule, seen, { ...behaviour, mode }, { evidence });
     const response = responseIn(behaviour.mode);

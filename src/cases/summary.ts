@@ -1,27 +1,28 @@
-import { hash } from '../fields/hash.js';
-import { objectLabel, writeOf } from '../findings/finding.js';
-import type { StoredFinding } from '../input/findings-file.js';
+import { objectLabel } from '../findings/finding.js';
 import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
-import { restoreCommand } from '../restore/restore-command.js';
+import { groupBy, unique } from '../text/collections.js';
+import type { Case } from './case.js';
+import { type CaseView, viewOf } from './case-view.js';
+import type { Cases, Counted } from './cases.js';
+import type { CommandLines } from './command-lines.js';
+import { addAmounts, noAmounts } from './counting.js';
 import type { PolicyEffects } from './preview.js';
 import { type Ranked, Rankings } from './rankings.js';
-import { firstTimeOf, writesOf } from './repeats.js';
-import type { WriteBack } from './write-backs.js';
+import { type WriteBack, WriteBacks } from './write-backs.js';
 
 export interface RuleCount {
   readonly rule: string;
   readonly severity: Severity;
-  count: number;
-  /** What those findings stand for, with the repeats of stored records and of summed-up conflicts. */
-  writes: number;
-  wouldDeny: number;
+  readonly count: number;
+  /** What those findings stand for, with their repeats and the writes of loops, bursts and sums. */
+  readonly writes: number;
+  readonly wouldDeny: number;
   /** Of the latest finding. */
-  id: string;
-  time: string;
+  readonly id: string;
+  readonly time: string;
+  readonly fix: string;
   /** For a loss, the command that shows how to put that finding's values back. */
-  restore?: string;
-  /** The hint of most of these findings, if one has a majority. */
-  fix: string;
+  readonly restore?: string;
 }
 
 export interface Counts extends Record<Severity, number> {
@@ -53,129 +54,85 @@ export interface Report extends Counts {
   readonly writeBacksComplete: boolean;
   /** With --policy, which all other counts then follow. */
   readonly policy?: PolicyEffects;
-  /** Worst first. */
+  /** Both have the worst first. */
+  readonly cases: readonly CaseView[];
   readonly controllers: readonly ControllerReport[];
 }
 
-interface Controller {
-  readonly managers: string[];
-  readonly rules: RuleCount[];
-  wouldDeny: number;
-}
-
-const MAX_CONTROLLERS = 20_000;
-const MAX_MANAGERS = 8;
-const OTHER_USERS = '(other users)';
-
-function countsOf(controllers: readonly Controller[]): Counts {
+function countsOf(cases: readonly Case[]): Counts {
   const counts = { findings: 0, error: 0, warning: 0, info: 0, wouldDeny: 0 };
-  for (const { rules, wouldDeny } of controllers) {
-    counts.wouldDeny += wouldDeny;
-    for (const { severity, count } of rules) {
-      counts.findings += count;
-      counts[severity] += count;
-    }
+  for (const { severity, findings, deniedWrites } of cases.flatMap(({ levels }) => levels)) {
+    counts.findings += findings;
+    counts[severity] += findings;
+    counts.wouldDeny += deniedWrites;
   }
   return counts;
+}
+
+function rulesOf(cases: readonly Case[], lines: CommandLines): RuleCount[] {
+  const levels = cases.flatMap(({ rule, levels }) => levels.map((level) => ({ ...level, rule })));
+  return [...groupBy(levels, ({ rule, severity }) => `${rule} ${severity}`).values()].map((alike) => {
+    const { rule, severity, id, time, hint } = alike.reduce((a, b) =>
+      Date.parse(b.time) > Date.parse(a.time) ? b : a,
+    );
+    const { findings, writes, wouldDeny } = alike.reduce(addAmounts, noAmounts());
+    const restore = isLossRule(rule) ? lines.restoreFinding(id) : undefined;
+    return { rule, severity, count: findings, writes, wouldDeny, id, time, fix: hint, restore };
+  });
 }
 
 const worstRuleFirst = (a: RuleCount, b: RuleCount): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || b.count - a.count || a.rule.localeCompare(b.rule);
 const worstFirst = (a: ControllerReport, b: ControllerReport): number =>
-  Math.sign(b.writtenBack) - Math.sign(a.writtenBack) ||
   b.wouldDeny - a.wouldDeny ||
   b.error - a.error ||
   b.warning - a.warning ||
   b.info - a.info ||
   (a.user < b.user ? -1 : 1);
 
-/** Adds findings up by controller. A controller is a user: field managers' names are shared too widely. */
+/** Adds cases up by controller. A controller is a user: field managers' names are shared too widely. */
 export class Summary {
-  private readonly controllers = new Map<string, Controller>();
-  private readonly objects = new Rankings<Controller>();
-  private readonly paths = new Rankings<Controller>();
-  private readonly hints = new Map<string, string>();
-  private readonly leads = new Map<RuleCount, number>();
-  private readonly deniedWrites = new Set<number>();
-  private from = Number.POSITIVE_INFINITY;
-  private to = Number.NEGATIVE_INFINITY;
+  readonly writeBacks = new WriteBacks();
+  private readonly objects = new Rankings<string>();
+  private readonly paths = new Rankings<string>();
 
-  /** `source` is the start of the finding's restore command. */
-  add(finding: StoredFinding, source: string): void {
-    const { rule, severity, manager, id } = finding;
-    const time = Date.parse(finding.time);
-    const controller = this.controller(finding.user);
-    if (manager && controller.managers.length < MAX_MANAGERS && !controller.managers.includes(manager))
-      controller.managers.push(manager);
-    let counts = controller.rules.find((each) => each.rule === rule && each.severity === severity);
-    if (!counts) {
-      counts = { rule, severity, count: 0, writes: 0, wouldDeny: 0, id, time: finding.time, fix: '' };
-      controller.rules.push(counts);
-    }
-    counts.count++;
-    counts.writes += writesOf(finding);
-    if (time >= Date.parse(counts.time)) {
-      [counts.id, counts.time] = [id, finding.time];
-      if (isLossRule(rule)) counts.restore = restoreCommand(source, id);
-    }
-    this.voteForFix(counts, finding.hint);
-    if (finding.wouldDeny) this.countDenial(finding);
-    this.objects.add(controller, objectLabel(finding.object), severity === 'error', id);
-    for (const path of finding.paths) this.paths.add(controller, path, severity === 'error');
-    [this.from, this.to] = [Math.min(this.from, firstTimeOf(finding)), Math.max(this.to, time)];
+  add({ finding: { user, object, severity, id, paths }, amounts }: Counted): void {
+    if (amounts.findings === 0) return;
+    this.objects.add(user, objectLabel(object), severity === 'error', id);
+    for (const path of paths) this.paths.add(user, path, severity === 'error');
   }
 
-  report(input: Pick<Report, 'duplicates' | 'unreadable' | 'writeBacks' | 'writeBacksComplete' | 'policy'>): Report {
-    const writtenBack = new Map<string, number>();
-    for (const { user } of input.writeBacks) writtenBack.set(user, (writtenBack.get(user) ?? 0) + 1);
-    const controllers = [...this.controllers].map(([user, controller]) => ({
+  report(cases: Cases, lines: CommandLines, input: Pick<Report, 'unreadable' | 'policy'>): Report {
+    const [all, writeBacks] = [cases.all(), this.writeBacks.all()];
+    const writtenBack = groupBy(writeBacks, ({ user }) => user);
+    const controllers = [...groupBy(all, ({ user }) => user)].map(([user, own]) => ({
       user,
-      managers: controller.managers.toSorted(),
-      writtenBack: writtenBack.get(user) ?? 0,
-      ...countsOf([controller]),
-      rules: controller.rules.toSorted(worstRuleFirst),
-      objects: this.objects.worst(controller),
-      paths: this.paths.worst(controller),
+      managers: unique(own.flatMap(({ few }) => few.managers)).sort(),
+      writtenBack: writtenBack.get(user)?.length ?? 0,
+      ...countsOf(own),
+      rules: rulesOf(own, lines).sort(worstRuleFirst),
+      objects: this.objects.worst(user),
+      paths: this.paths.worst(user),
     }));
-    const iso = (time: number): string | undefined =>
-      Number.isFinite(time) ? new Date(time).toISOString() : undefined;
+    const extreme = (times: number[], pick: (a: number, b: number) => number): string | undefined =>
+      times.length > 0 ? new Date(times.reduce((a, b) => pick(a, b))).toISOString() : undefined;
     return {
-      ...countsOf([...this.controllers.values()]),
-      from: iso(this.from),
-      to: iso(this.to),
+      ...countsOf(all),
+      from: extreme(
+        all.map(({ first }) => first),
+        Math.min,
+      ),
+      to: extreme(
+        all.map(({ last }) => last),
+        Math.max,
+      ),
+      duplicates: cases.counting.duplicates,
       ...input,
+      writeBacks,
+      writeBacksComplete: this.writeBacks.isComplete,
       approximate: this.objects.approximate || this.paths.approximate,
+      cases: all.map((each) => viewOf(each, lines)),
       controllers: controllers.sort(worstFirst),
     };
-  }
-
-  /** Also for a finding that was added as harmless, and whose write was denied after all. */
-  countDenial(finding: StoredFinding): void {
-    const controller = this.controller(finding.user);
-    const counts = controller.rules.find(
-      ({ rule, severity }) => rule === finding.rule && severity === finding.severity,
-    );
-    if (counts) counts.wouldDeny++;
-    const write = hash(writeOf(finding));
-    if (!this.deniedWrites.has(write)) controller.wouldDeny++;
-    this.deniedWrites.add(write);
-  }
-
-  /** Boyer and Moore's majority vote, which needs one counter. */
-  private voteForFix(counts: RuleCount, hint: string): void {
-    const lead = this.leads.get(counts) ?? 0;
-    if (lead === 0) {
-      // Thousands of controllers share a dozen hints, and can share the strings too.
-      counts.fix = this.hints.get(hint) ?? hint;
-      this.hints.set(hint, counts.fix);
-    }
-    this.leads.set(counts, lead + (hint === counts.fix ? 1 : -1));
-  }
-
-  private controller(user: string): Controller {
-    const name = this.controllers.has(user) || this.controllers.size < MAX_CONTROLLERS ? user : OTHER_USERS;
-    const controller = this.controllers.get(name) ?? { managers: [], rules: [], wouldDeny: 0 };
-    this.controllers.set(name, controller);
-    return controller;
   }
 }

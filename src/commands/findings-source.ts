@@ -1,13 +1,15 @@
 import { matcherFor } from '../findings/filters.js';
 import { readFindings, type StoredFinding } from '../input/findings-file.js';
-import type { ReadObserver } from '../input/records.js';
+import { displayName } from '../input/text-file.js';
+import type { Progress } from '../report/progress.js';
+import { listed } from '../text/phrases.js';
 import type { SourceFlags } from './flags.js';
 
 /** The findings that pass the filters: from the files or, with none, from the store. */
 export async function* findingsFrom(
   files: readonly string[],
   flags: SourceFlags,
-  observer: ReadObserver,
+  observer: Progress,
 ): AsyncGenerator<StoredFinding> {
   const matches = matcherFor(flags);
   // The cluster client costs about 70 MiB and a second to load.
@@ -19,3 +21,5 @@ export async function* findingsFrom(
     for await (const finding of source) if (matches(finding)) yield finding;
   }
 }
+
+export const sourceName = (files: readonly string[]): string => listed(files.map(displayName)) || 'the store';

@@ -1,18 +1,20 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Filters } from '../findings/filters.js';
 import type { PolicyFlags } from '../policy/policy.js';
-import { MODES } from '../policy/vocabulary.js';
+import { HOME_NAMESPACE, MODES } from '../policy/vocabulary.js';
 import { parseInstant } from '../text/instant.js';
 
 export interface PolicySource extends PolicyFlags {
-  readonly policy?: string;
+  readonly policy?: readonly string[];
 }
 
 export interface SchemaSource {
   readonly crds?: readonly string[];
 }
 
-export interface ServeFlags extends PolicySource {
+export interface ServeFlags extends PolicyFlags {
+  readonly policy?: string;
+  readonly policies?: string;
   readonly host: string;
   readonly port: number;
   readonly metricsPort: number;
@@ -42,6 +44,11 @@ export interface ClusterFlags {
 /** Where findings are read from, and which of them. */
 export interface SourceFlags extends ClusterFlags, Filters {
   readonly store: string;
+}
+
+/** Where the policy is that says which cases are answered. */
+export interface CaseFlags extends SourceFlags, Pick<PolicySource, 'policy'> {
+  readonly policies?: string;
 }
 
 const DAY = 86_400;
@@ -75,10 +82,21 @@ function namespaceName(text: string): string {
 
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: DAY };
 
+function secondsIn(text: string): number | undefined {
+  if (!/^(\d+[smhd])+$/.test(text.trim())) return undefined;
+  const parts = [...text.matchAll(/(\d+)(\D)/g)];
+  return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_IN[unit] ?? 0), 0);
+}
+
+function duration(text: string): number {
+  const seconds = secondsIn(text);
+  if (seconds && seconds <= 3650 * DAY) return seconds;
+  throw new InvalidArgumentError('It must be a duration such as 90m or 7d, of up to ten years.');
+}
+
 function ageOrInstant(text: string): number {
-  const parts = /^(\d+[smhd])+$/.test(text.trim()) ? [...text.matchAll(/(\d+)(\D)/g)] : [];
-  const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_IN[unit] ?? 0), 0);
-  const since = parts.length > 0 ? Date.now() - seconds * 1000 : parseInstant(text.trim());
+  const seconds = secondsIn(text);
+  const since = seconds === undefined ? parseInstant(text.trim()) : Date.now() - seconds * 1000;
   if (Number.isNaN(since))
     throw new InvalidArgumentError(
       'It must be an age such as 90m or 7d, or a time with its zone, such as 2026-01-01T10:00:00Z.',
@@ -87,15 +105,22 @@ function ageOrInstant(text: string): number {
 }
 
 const modeOption = (): Option => new Option('--mode <mode>', "replaces the policy's top-level mode").choices(MODES);
-const policyOption = (): Option => new Option('--policy <file>', 'a policy file, YAML or JSON');
+export const repeatable = (flags: string, description: string): Option =>
+  new Option(flags, `${description}; repeat for more`).argParser((text, texts: string[] = []) => [...texts, text]);
+export const policyOption = (): Option =>
+  repeatable('--policy <path>', 'a policy file, or a file or folder of Policy manifests');
+export const outputOption = (...choices: string[]): Option =>
+  new Option('--output <format>', 'the form of the output').choices(choices).default(choices[0]);
+export const failOnOption = (): Option =>
+  new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']);
 
 function fromEnvironmentToo(option: Option): Option {
   return option.env(`PATCHGUARD_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
-export function policyOptions(): Option[] {
+export function policyOptions(policy = policyOption()): Option[] {
   const dryRun = new Option('--dry-run [boolean]', 'never deny or patch, whatever the policy says');
-  return [modeOption(), dryRun.preset('true').argParser(trueOrFalse), policyOption()].map(fromEnvironmentToo);
+  return [modeOption(), dryRun.preset('true').argParser(trueOrFalse), policy].map(fromEnvironmentToo);
 }
 
 export function serveOptions(): Option[] {
@@ -122,6 +147,7 @@ export function serveOptions(): Option[] {
     new Option('--store <namespace>', 'keep findings, with their lost values, in this namespace').argParser(
       namespaceName,
     ),
+    new Option('--policies <namespace>', 'follow the decisions in this namespace').argParser(namespaceName),
     new Option('--store-max-records <count>', 'how many records the store may hold')
       .argParser(numberFrom(10, 100_000))
       .default(5000),
@@ -138,18 +164,19 @@ export function serveOptions(): Option[] {
       .argParser(numberFrom(0, 600, false))
       .default(0),
   ];
-  return [...policyOptions(), ...own.map(fromEnvironmentToo)];
+  return [
+    ...policyOptions(new Option('--policy <file>', 'a policy file, YAML or JSON')),
+    ...own.map(fromEnvironmentToo),
+  ];
 }
 
 export function verdictOptions(): Option[] {
   return [
     modeOption(),
     policyOption(),
-    new Option('--crds <path>', 'a file or folder of CRDs, for their schemas; repeat for more').argParser(
-      (path, paths: string[] = []) => [...paths, path],
-    ),
-    new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
-    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']).default('error'),
+    repeatable('--crds <path>', 'a file or folder of CRDs, for their schemas'),
+    outputOption('table', 'jsonl'),
+    failOnOption().default('error'),
   ];
 }
 
@@ -169,15 +196,32 @@ export function objectOptions(): Option[] {
   ];
 }
 
+function storeOptions(): Option[] {
+  const store = new Option('--store <namespace>', 'with no file, read the findings kept here');
+  return [store.argParser(namespaceName).default(HOME_NAMESPACE), ...clusterOptions()];
+}
+
 export function sourceOptions(): Option[] {
   return [
     new Option('--id <id>', 'only this finding'),
     ...objectOptions(),
     new Option('--rule <pattern>', 'only this rule'),
     new Option('--since <age|time>', 'only findings since then, as in 2h').argParser(ageOrInstant),
-    new Option('--store <namespace>', 'with no file, read the findings kept here')
-      .argParser(namespaceName)
-      .default('patchguard-system'),
-    ...clusterOptions(),
+    ...storeOptions(),
+  ];
+}
+
+export function caseOptions(source = storeOptions()): Option[] {
+  const policies = new Option('--policies <namespace>', 'where the decisions are; default: beside the store');
+  return [...source, policies.argParser(namespaceName), policyOption()];
+}
+
+export function answerOptions(): Option[] {
+  return [
+    repeatable('--path <path>', "this path, in place of the case's own"),
+    new Option('--for <duration>', 'let it expire after this long, as in 1h').argParser(duration),
+    new Option('--reason <text>', 'why, for the next reader'),
+    new Option('--apply', 'put it in force, in place of printing it'),
+    ...caseOptions(),
   ];
 }

@@ -2,9 +2,25 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { InputError } from '../text/input-error.js';
 import { UNNAMED_USER } from '../write/update.js';
-import { clusterOptions, objectOptions, policyOptions, serveOptions, sourceOptions, verdictOptions } from './flags.js';
+import {
+  answerOptions,
+  caseOptions,
+  clusterOptions,
+  failOnOption,
+  objectOptions,
+  outputOption,
+  policyOptions,
+  repeatable,
+  serveOptions,
+  sourceOptions,
+  verdictOptions,
+} from './flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
+
+async function exit(code: Promise<number>): Promise<void> {
+  process.exitCode = await code;
+}
 
 /** Each command loads its own code, so that none pays for another's libraries. */
 export function program(): Command {
@@ -26,53 +42,59 @@ export function program(): Command {
     .addOption(new Option('--subresource <name>', 'the write goes to this subresource').choices(['status']))
     .option('--user <name>', 'the user who writes', UNNAMED_USER)
     .option('--field-manager <name>', "the writer's field manager")
-    .action(async (oldFile, newFile, flags) => {
-      process.exitCode = await (await import('./check.js')).check(oldFile, newFile, flags);
-    });
+    .action(async (oldFile, newFile, flags) => exit((await import('./check.js')).check(oldFile, newFile, flags)));
   command('replay <files...>', 'judge recorded AdmissionReviews or API server audit logs', verdictOptions()).action(
-    async (files, flags) => {
-      process.exitCode = await (await import('./replay.js')).replay(files, flags);
-    },
+    async (files, flags) => exit((await import('./replay.js')).replay(files, flags)),
   );
+  command('cases [files...]', 'list what is open, the worst first', [
+    ...caseOptions(sourceOptions()),
+    outputOption('table', 'json'),
+  ])
+    .option('--all', 'list answered cases, and those with only info, too')
+    .action(async (files, flags) => exit((await import('./cases.js')).listCases(files, flags)));
+  command('explain <id> [files...]', 'show one case or finding whole', [
+    ...caseOptions(),
+    outputOption('text', 'markdown'),
+  ]).action(async (id, files, flags) => exit((await import('./cases.js')).explain(id, files, flags)));
+  command('allow <id> [files...]', 'answer a case or finding: the write is meant', answerOptions())
+    .option('--force', 'allow for good what the built-in policy protects')
+    .action(async (id, files, flags) => exit((await import('./answer.js')).answer('allow', id, files, flags)));
+  command(
+    'protect <id> [files...]',
+    'answer a case or finding: block this writer from losing these paths',
+    answerOptions(),
+  ).action(async (id, files, flags) => exit((await import('./answer.js')).answer('protect', id, files, flags)));
   command('findings [files...]', 'list the findings in the store, or in logs', [
     ...sourceOptions(),
-    new Option('--output <format>', 'how to print findings').choices(['table', 'jsonl']).default('table'),
+    outputOption('table', 'jsonl'),
   ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
-  command('report [files...]', 'rank controllers by their findings', [
-    ...sourceOptions(),
-    new Option('--output <format>', 'the form of the report')
-      .choices(['table', 'json', 'markdown', 'html'])
-      .default('table'),
-    new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
-    new Option('--policy <file>', 'show what this policy would have made of the findings'),
-    new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']),
-  ]).action(async (files, flags) => {
-    process.exitCode = await (await import('./report.js')).report(files, flags);
-  });
-  command('restore [file]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
-    .option('--path <path>', 'restore only this path; repeat for more', (path, paths: string[] = []) => [
-      ...paths,
-      path,
-    ])
+  command(
+    'report [files...]',
+    'sum findings up by case and controller; with --policy, as that would have judged them',
+    [
+      ...caseOptions(sourceOptions()),
+      outputOption('table', 'json', 'markdown', 'html'),
+      new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
+      failOnOption(),
+    ],
+  ).action(async (files, flags) => exit((await import('./report.js')).report(files, flags)));
+  command('restore [files...]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
+    .addOption(repeatable('--path <path>', 'restore only this path'))
     .option('--apply', 'send the patches')
-    .action(async (file, flags) => {
-      process.exitCode = await (await import('./restore.js')).restore(file, flags);
-    });
+    .action(async (files, flags) => exit((await import('./restore.js')).restore(files, flags)));
   command('marks', 'list the marks that repairs and restores have left on objects', [
     ...objectOptions(),
     ...clusterOptions(),
   ])
     .option('--lift', 'take them off')
-    .action(async (flags) => {
-      process.exitCode = await (await import('./marks.js')).marks(flags);
-    });
-  command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) => {
-    process.exitCode = await (await import('./doctor.js')).doctor(flags);
-  });
+    .action(async (flags) => exit((await import('./marks.js')).marks(flags)));
+  command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) =>
+    exit((await import('./doctor.js')).doctor(flags)),
+  );
 
   return root.hook('preAction', (_root, chosen) => {
-    const { policy, crds = [] } = chosen.opts<{ policy?: string; crds?: string[] }>();
-    if ([...chosen.args, policy, ...crds].filter((file) => file === '-').length > 1) {
+    const { policy, crds = [] } = chosen.opts<{ policy?: string | string[]; crds?: string[] }>();
+    if ([chosen.args, policy, crds].flat().filter((file) => file === '-').length > 1) {
       throw new InputError('only one file can be -, standard input');
     }
   });

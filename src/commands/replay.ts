@@ -1,4 +1,5 @@
 import { Ledger } from '../findings/ledger.js';
+import { Repeats } from '../findings/repeats.js';
 import { Guard } from '../guard/guard.js';
 import { loadSchemas } from '../input/crd-files.js';
 import { loadPolicy } from '../input/policy-file.js';
@@ -18,6 +19,7 @@ export async function replay(
   const guard = new Guard(await loadPolicy(flags.policy, flags));
   guard.schemas = await loadSchemas(flags.crds);
   const [traffic, ledger, progress, verdicts] = [new Traffic(), new Ledger(), new Progress(files), new Verdicts(flags)];
+  const repeats = new Repeats();
   let calls = 0;
   for await (const { update, vantage, at } of traffic.calls(files, progress)) {
     calls++;
@@ -27,11 +29,14 @@ export async function replay(
     }
     for (const finding of update.dryRun ? [] : findings) {
       // The recorded validating call knows nothing of this run's repairs, so the first word on a finding stands.
-      if (ledger.enter(finding, attempt) !== 'new') continue;
-      progress.clear();
-      await verdicts.add(finding);
+      const novelty = ledger.enter(finding, attempt);
+      for (const line of novelty === 'new' ? [finding] : novelty === 'repeat' ? repeats.add(finding) : []) {
+        progress.clear();
+        await verdicts.add(line);
+      }
     }
   }
+  for (const line of repeats.due()) await verdicts.add(line);
   progress.finish();
   if (calls === 0) progress.note('Note: the input holds no update that can be judged.');
   for (const note of traffic.notes()) progress.note(`Note: ${note}`);

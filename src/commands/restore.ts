@@ -1,7 +1,6 @@
 import { jsonText } from '../fields/json-text.js';
 import { fits, matcherFor } from '../findings/filters.js';
 import { objectLabel } from '../findings/finding.js';
-import { displayName } from '../input/text-file.js';
 import { hasKubeConfig, loadKubeConfig } from '../kube/kubeconfig.js';
 import { isLossRule } from '../policy/vocabulary.js';
 import { Progress } from '../report/progress.js';
@@ -19,7 +18,7 @@ import { type Outcome, restoreFleet } from '../restore/fleet-restore.js';
 import { pathsOf, type Recorded, restorableOf } from '../restore/restorable.js';
 import { InputError } from '../text/input-error.js';
 import { counted, listed, printable } from '../text/phrases.js';
-import { findingsFrom } from './findings-source.js';
+import { findingsFrom, sourceName } from './findings-source.js';
 import type { SourceFlags } from './flags.js';
 
 export interface RestoreFlags extends SourceFlags {
@@ -80,8 +79,7 @@ async function restoreMany(findings: readonly Recorded[], flags: RestoreFlags, r
 }
 
 /** Returns the exit code: 1 where something that was lost is not back, or would not be. */
-export async function restore(file: string | undefined, flags: RestoreFlags): Promise<number> {
-  const files = file === undefined ? [] : [file];
+export async function restore(files: readonly string[], flags: RestoreFlags): Promise<number> {
   const [progress, matches, known] = [new Progress(files), matcherFor(flags), new Map<string, Recorded>()];
   // A loss that the other filters leave out may be newer than one that they pick.
   const ofObjects = { ...flags, id: undefined, user: undefined, rule: undefined, since: undefined };
@@ -119,5 +117,5 @@ export async function restore(file: string | undefined, flags: RestoreFlags): Pr
       )) || (progress.problems > 0 ? 2 : 0)
     );
   if (named[0]) return restoreOne(named[0], flags, run);
-  throw new InputError(`${file ? displayName(file) : 'the store'} has no finding with the id ${printable(flags.id)}`);
+  throw new InputError(`${sourceName(files)} has no finding with the id ${printable(flags.id)}`);
 }

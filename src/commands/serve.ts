@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import type { DecisionApi } from '../decisions/decision-api.js';
 import { Guard } from '../guard/guard.js';
-import { readPolicy } from '../input/policy-file.js';
-import { loadAndWatch } from '../input/watch.js';
 import { isInPod } from '../kube/pod.js';
 import { Policy } from '../policy/policy.js';
+import { HOME_NAMESPACE } from '../policy/vocabulary.js';
 import { type SchemaApi, SchemaStore } from '../schemas/schema-store.js';
+import { LivePolicy } from '../server/live-policy.js';
 import { WebhookServer } from '../server/webhook-server.js';
 import type { EventsApi } from '../sinks/events-api.js';
 import { createLog, throttled } from '../sinks/log.js';
@@ -23,35 +24,12 @@ import { keepHeapSmall } from './small-heap.js';
 /** With the chart's delay of 10 s and the server's last answers, this fits in a Pod's 30 s of grace. */
 const FLUSH_MS = 5000;
 
-/** A wrong policy stops start-up. Later it is reported, and the last good one stays. */
-async function guardUnderPolicy(flags: ServeFlags, metrics: Metrics, log: Logger): Promise<Guard> {
-  const guard = new Guard(new Policy());
-  let isFirst = true;
-  const load = async (): Promise<void> => {
-    const { policy, gap } = await readPolicy(flags.policy, flags);
-    // A file that was cut short, or whose template rendered nothing, must not switch enforcement off.
-    if (gap && !isFirst) throw new InputError(`${gap}; to stop blocking, write mode: dry-run`);
-    const stopsBlocking = guard.policy.data.mode !== 'dry-run' && policy.data.mode === 'dry-run';
-    [guard.policy, isFirst] = [policy, false];
-    metrics.policyValid.set(1);
-    log[gap || stopsBlocking ? 'warn' : 'info'](
-      { mode: policy.data.mode, file: flags.policy, cause: gap },
-      'policy loaded',
-    );
-  };
-  await loadAndWatch(flags.policy ? [flags.policy] : [], load, (error) => {
-    metrics.policyValid.set(0);
-    metrics.reloadFailures.inc({ what: 'policy' });
-    log.error({ cause: messageOf(error) }, 'the last good policy stays in force');
-  });
-  return guard;
-}
-
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
 async function connect(flags: ServeFlags): Promise<{
   eventsApi?: EventsApi;
   store?: CertificateStore;
   schemaApi?: SchemaApi;
+  decisionApi?: DecisionApi;
   findingStore?: Destinations['findingStore'];
 }> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
@@ -59,8 +37,12 @@ async function connect(flags: ServeFlags): Promise<{
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
   if (flags.context && !kubeconfig) throw new InputError('--context needs --kubeconfig');
   if (!kubeconfig && !inPod) {
-    if (flags.store) throw new InputError('--store needs a cluster: run in a Pod, or pass --kubeconfig');
-    if (certSecret) throw new InputError('--cert-secret needs a cluster: run in a Pod, or pass --kubeconfig');
+    for (const [flag, value] of Object.entries({
+      store: flags.store,
+      policies: flags.policies,
+      'cert-secret': certSecret,
+    }))
+      if (value) throw new InputError(`--${flag} needs a cluster: run in a Pod, or pass --kubeconfig`);
     return {};
   }
   // A server's live data is small, so with less room than this full collections come often enough to slow reviews.
@@ -72,6 +54,7 @@ async function connect(flags: ServeFlags): Promise<{
   const { certificateStore } = await import('../tls/certificate-store.js');
   const { schemaApi } = await import('../schemas/schema-api.js');
   const { storeApi } = await import('../store/store-api.js');
+  const { decisionApi } = await import('../decisions/decision-api.js');
   const config = kubeconfig ? loadKubeConfig(flags) : podKubeConfig();
   const bounds = {
     records: flags.storeMaxRecords,
@@ -86,8 +69,20 @@ async function connect(flags: ServeFlags): Promise<{
     eventsApi: eventsApi(config),
     store: names ? certificateStore(configuration, names) : undefined,
     schemaApi: schemaApi(config, flags),
+    decisionApi: flags.policies ? decisionApi(config, flags.policies) : undefined,
     findingStore: flags.store ? { api: storeApi(config, flags.store), bounds } : undefined,
   };
+}
+
+/** The rest of the command that a denial names. With no store it needs the log, and with no --policies it only prints. */
+function allowFlags({ store, policies }: ServeFlags): string {
+  return [
+    store ? store !== HOME_NAMESPACE && ` --store ${store}` : ' LOG_FILE',
+    policies && policies !== (store ?? HOME_NAMESPACE) && ` --policies ${policies}`,
+    policies && ' --for 1h --apply',
+  ]
+    .filter(Boolean)
+    .join('');
 }
 
 function certificateReports(metrics: Metrics, log: Logger): SupplyListener {
@@ -110,8 +105,10 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const stderr = new Output(process.stderr);
   const log = createLog(stderr);
   const metrics = new Metrics();
-  const guard = await guardUnderPolicy(flags, metrics, log);
-  const { eventsApi, store, schemaApi, findingStore } = await connect(flags);
+  const guard = Object.assign(new Guard(new Policy()), { allowFlags: allowFlags(flags) });
+  const policy = new LivePolicy(guard, flags, metrics, log);
+  await policy.followFile();
+  const { eventsApi, store, schemaApi, decisionApi, findingStore } = await connect(flags);
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
@@ -125,7 +122,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
     recorder,
     metrics,
     certificates: new CertificateSupply({ ...flags, store }, certificateReports(metrics, log)),
-    schemasLoaded: schemas?.start(),
+    loaded: Promise.all([schemas?.start(), decisionApi && policy.followDecisions(decisionApi)]),
     requireClientCertificate: Boolean(flags.clientCa),
   });
 

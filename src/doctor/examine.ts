@@ -6,6 +6,7 @@ import { InputError } from '../text/input-error.js';
 import type { ReplicaState } from '../write/probe.js';
 import { caBundle, configured, noMutatingHook, noValidatingHook } from './configuration.js';
 import { providerGroups, sharedGroups } from './coverage.js';
+import { decisions, entries } from './decisions.js';
 import { findInstalls, flagOf, guards, HOOKS, type Install } from './install.js';
 import { marks } from './marks.js';
 import { type Check, check, failed, note, ok, prevented } from './outcome.js';
@@ -59,6 +60,8 @@ async function* examineInstall(
   }
   yield check('mode', () => mode(install, deploymentIfShown, states));
   yield check('policy', () => policy(install, states));
+  yield check('decisions', async () => decisions(view, resources, install, await deployment, states));
+  yield check('entries', async () => entries(view, install, await deployment));
   yield check('schemas', () => schemas(install, states));
   yield check('store', async () => store(view, resources, install, await deployment, states));
 }

@@ -1,20 +1,14 @@
-import { field, type Json, textField } from '../fields/json.js';
+import type { Json } from '../fields/json.js';
 import type { ClusterView } from '../kube/cluster-view.js';
 import type { Resource } from '../kube/discovery.js';
-import { counted, listed } from '../text/phrases.js';
+import { QUOTA_IS_UNCOUNTED, quotaOf } from '../store/store-quota.js';
+import { counted } from '../text/phrases.js';
 import type { ReplicaState } from '../write/probe.js';
-import { flagOf, type Install, podOf, readTheLog } from './install.js';
-import { failed, note, type Outcome, ok, REINSTALL, unknown } from './outcome.js';
+import { lackOfAccess } from './access.js';
+import { flagOf, type Install, readTheLog } from './install.js';
+import { failed, note, type Outcome, ok, unknown } from './outcome.js';
 
-const [GROUP, PLURAL] = ['patchguard.io', 'findings'];
 const VERBS = ['get', 'list', 'watch', 'create', 'update', 'delete'];
-
-function isUsedUp(quota: Json): boolean {
-  const count = (part: string): string => textField(field(field(quota, 'status'), part), `count/${PLURAL}.${GROUP}`);
-  // Quantities are canonical, so 5000 reads 5k.
-  const number = (quantity: string): number => Number.parseFloat(quantity.replace('k', 'e3').replace('M', 'e6'));
-  return number(count('used')) >= number(count('hard'));
-}
 
 /** It looks from outside, since a replica learns that its store is broken only once it has a finding to lose. */
 export async function store(
@@ -28,19 +22,15 @@ export async function store(
   const namespace = flagOf(deployment, 'store');
   if (!namespace)
     return note('it is off, so lost values are only in the log, masked', 'Set the chart value store.enabled=true.');
-  if (!resources.some(({ group, plural }) => group === GROUP && plural === PLURAL))
-    return failed(`the CRD ${PLURAL}.${GROUP} is missing`, REINSTALL);
-
-  const account = textField(podOf(deployment), 'serviceAccountName') || 'default';
-  const allowed = await Promise.all(
-    VERBS.map((verb) =>
-      view.serviceAccountMay(install.namespace, account, { namespace, verb, group: GROUP, resource: PLURAL }),
-    ),
-  );
-  const refused = VERBS.filter((_verb, at) => !allowed[at]);
-  if (refused.length > 0)
-    return failed(`the service account ${account} lacks ${listed(refused)} on findings in ${namespace}`, REINSTALL);
-  if ((await view.list(`/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas`)).some(isUsedUp)) {
+  const lack = await lackOfAccess(view, resources, install, deployment, {
+    namespace,
+    plural: 'findings',
+    verbs: VERBS,
+  });
+  if (lack) return lack;
+  const quota = await quotaOf(view, namespace);
+  if (quota === 'uncounted') return note(QUOTA_IS_UNCOUNTED, 'Run doctor again then.');
+  if (quota === 'used up') {
     return failed(
       `a ResourceQuota in ${namespace} admits no more findings`,
       'Raise it to the chart value store.maxRecords, or delete findings.',

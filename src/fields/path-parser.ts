@@ -1,4 +1,4 @@
-import { isItem, type Path, type Step } from './path.js';
+import { ANY_ITEM, isItem, type Path, type Step } from './path.js';
 
 export class PathError extends Error {}
 
@@ -7,7 +7,7 @@ const NAME = String.raw`[\w*?-]+`;
 const FIRST_FIELD = new RegExp(`(${NAME})`, 'y');
 const FIELD = new RegExp(String.raw`\.(${NAME})`, 'y');
 const QUOTED_FIELD = new RegExp(String.raw`\[(${QUOTED})\]`, 'y');
-const ANY_ITEM = /\[\*\]/y;
+const STAR_ITEM = /\[\*\]/y;
 const KEY = new RegExp(String.raw`\[(${NAME}|${QUOTED})=([\w./:@+*?-]+|${QUOTED})\]`, 'y');
 const LIST_ENTRY = new RegExp(`(?:${QUOTED}|[^,"])+`, 'g');
 
@@ -35,7 +35,7 @@ export function parsePath(text: string): Path {
     const key = name ? null : take(KEY);
     if (name) steps.push(unquote(name[1]));
     else if (key) addKey(steps, unquote(key[1]), unquote(key[2]));
-    else if (take(ANY_ITEM)) steps.push({ names: [], values: ['*'] });
+    else if (take(STAR_ITEM)) steps.push(ANY_ITEM);
     else throw new PathError(`cannot read the path at character ${position + 1}: ${advice(text.slice(position))}`);
   } while (position < text.length);
   return steps;

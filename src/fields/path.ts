@@ -7,6 +7,9 @@ export interface ItemStep {
 export type Step = string | ItemStep;
 export type Path = readonly Step[];
 
+/** `[*]` in a pattern. It is told from a member whose text is a star by being this very object. */
+export const ANY_ITEM: ItemStep = { names: [], values: ['*'] };
+
 const PLAIN_NAME = /^[\w-]+$/;
 const PLAIN_VALUE = /^[\w./:@+-]+$/;
 
@@ -29,6 +32,7 @@ function formatStep(step: Step, position: number): string {
     if (!PLAIN_NAME.test(step)) return `[${JSON.stringify(step)}]`;
     return position === 0 ? step : `.${step}`;
   }
+  if (step === ANY_ITEM) return '[*]';
   if (step.names.length === 0) return `[${JSON.stringify(step.values[0])}]`;
   return step.names
     .map((name, at) => `[${quoteUnless(PLAIN_NAME, name)}=${quoteUnless(PLAIN_VALUE, step.values[at] ?? '')}]`)

@@ -50,22 +50,28 @@ export interface Finding {
   readonly stage: 'mutate' | 'validate';
   readonly user: string;
   readonly manager: string;
+  /** The Pod to which the writer's token is bound. */
+  readonly pod?: string;
   readonly subresource: string;
   readonly object: ObjectReference;
   readonly paths: readonly string[];
   /** How many more paths there were than fit. */
   readonly omittedPaths?: number;
   readonly owners: readonly string[];
+  /** For a loss, the first paths that the same write sets. */
+  readonly sets?: readonly string[];
   readonly message: string;
   readonly hint: string;
   /** For the rules that count: how many events, in how long. */
   readonly count?: number;
   readonly seconds?: number;
+  /** On a later line with the same id: how many more such writes have come since the last. */
+  readonly repeats?: number;
   /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
   readonly restore?: readonly PatchOperation[];
   /** The lost values that `restore` lacks, with each leaf that may be a credential replaced. */
   readonly masked?: readonly MaskedValue[];
-  /** By path, what the write put in place of a lost value. A restore may overwrite that, and nothing else. */
+  /** By path, what the write put in place of a lost value, masked likewise. A restore may overwrite that, and nothing else. */
   readonly replacedBy?: JsonObject;
   /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
   readonly ownership?: readonly JsonObject[];

@@ -71,7 +71,7 @@ export function recordLosses(write: Write, losses: readonly Loss[], masking: Mas
       [pathRoom, valueRoom] = [pathRoom - pathSize, valueRoom - size];
       if (value === loss.value) exact.push(loss);
       else partial.push({ ...loss, value });
-      if (left !== undefined && masking.view(path, left) === left) replaced.push([formatPath(path), left]);
+      if (left !== undefined) replaced.push([formatPath(path), masking.view(path, left)]);
     }
   }
 

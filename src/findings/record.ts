@@ -12,6 +12,7 @@ import { recordLosses, recordPaths } from './lost-values.js';
 
 const NAME_BYTES = 256;
 const MAX_OWNERS = 20;
+const MAX_SETS = 10;
 
 export type Outcome = Pick<Finding, 'rule' | 'mode' | 'action' | 'wouldDeny'>;
 
@@ -56,6 +57,7 @@ export function toFinding(
     stage: progress === 'proposed' ? 'mutate' : 'validate',
     user: name(update.user),
     manager: name(writer.manager),
+    ...(update.pod && { pod: name(update.pod) }),
     subresource: name(update.subresource),
     object: {
       apiVersion: name(apiVersionOf(update)),
@@ -68,6 +70,7 @@ export function toFinding(
     paths,
     ...(omittedPaths && { omittedPaths }),
     owners: seen.owners.slice(0, MAX_OWNERS).map((owner) => clip(owner, NAME_BYTES)),
+    ...(seen.sets?.length && { sets: recordPaths(seen.sets.slice(0, MAX_SETS), masking).paths.map(name) }),
     message: clip(printable(seen.message), 1200),
     hint: seen.hint,
     ...(seen.span && { count: seen.span.count, seconds: seen.span.seconds }),

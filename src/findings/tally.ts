@@ -1,13 +1,15 @@
 import type { Finding } from './finding.js';
 
+/** Denied at the mutating hook; passed on by it; seen at the validating hook. */
+export type Hooks = readonly [number, number, number];
+
 /** How often one finding id was seen. */
 interface Seen {
   readonly id: string;
   /** When last, in milliseconds since 1970. */
   readonly at: number;
   readonly landed: boolean;
-  /** Denied at the mutating hook; passed on by it; seen at the validating hook. */
-  readonly hooks: readonly [number, number, number];
+  readonly hooks: Hooks;
 }
 
 /** A count of writes that replicas can add to, though two of them may each see one write at a different hook. */
@@ -20,24 +22,31 @@ export interface Tally {
 
 const RECENT_IDS = 32;
 
-export function tallyOf({ id, time, action, stage }: Finding): Tally {
-  const atMutate: Seen['hooks'] = action === 'denied' ? [1, 0, 0] : [0, 1, 0];
-  const hooks: Seen['hooks'] = stage === 'mutate' ? atMutate : [0, 0, 1];
-  return { writes: 0, landed: 0, recent: [{ id, at: Date.parse(time), landed: action === 'logged', hooks }] };
+/** The writes that a finding stands for: one, or those of a loop, a burst or a sum. */
+export function hooksOf(finding: Pick<Finding, 'action' | 'count' | 'repeats'> & { readonly stage?: string }): Hooks {
+  const writes = finding.repeats ?? finding.count ?? 1;
+  if (finding.stage !== 'mutate') return [0, 0, writes];
+  return finding.action === 'denied' ? [writes, 0, 0] : [0, writes, 0];
+}
+
+export const addHooks = (a: Hooks, b: Hooks): Hooks => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const writesIn = ([denied, passed, seen]: Hooks): number => denied + Math.max(passed, seen);
+
+export function tallyOf(finding: Finding): Tally {
+  const { id, time, action } = finding;
+  const seen = { id, at: Date.parse(time), landed: action === 'logged', hooks: hooksOf(finding) };
+  return { writes: 0, landed: 0, recent: [seen] };
 }
 
 /** An id names one stored version, so at most one of its writes can have landed. */
 export function totalsOf({ writes, landed, recent }: Tally): Pick<Tally, 'writes' | 'landed'> {
   return {
-    writes: recent.reduce((sum, { hooks: [denied, passed, seen] }) => sum + denied + Math.max(passed, seen), writes),
+    writes: recent.reduce((sum, { hooks }) => sum + writesIn(hooks), writes),
     landed: landed + recent.filter((seen) => seen.landed).length,
   };
 }
 
-function addSeen(a: Seen, b: Seen): Seen {
-  const sum = (hook: 0 | 1 | 2): number => a.hooks[hook] + b.hooks[hook];
-  return { ...(a.at > b.at ? a : b), hooks: [sum(0), sum(1), sum(2)] };
-}
+const addSeen = (a: Seen, b: Seen): Seen => ({ ...(a.at > b.at ? a : b), hooks: addHooks(a.hooks, b.hooks) });
 
 export function addTallies(a: Tally, b: Tally): Tally {
   const byId = new Map(a.recent.map((seen) => [seen.id, seen]));

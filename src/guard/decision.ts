@@ -48,6 +48,7 @@ interface Call {
   readonly mode: Mode;
   readonly vantage: Vantage;
   readonly now: number;
+  readonly allowFlags: string;
 }
 
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
@@ -66,14 +67,18 @@ function outcomeText({ action, wouldDeny }: Finding, { response }: Item): string
 }
 
 /** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
-export function decide(scene: Scene, items: readonly Item[], { mode, vantage, now }: Call): Omit<Decision, 'faults'> {
+export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<Decision, 'faults'> {
+  const { mode, vantage, now } = call;
   const repairs = items.filter(({ response }) => response === 'repair');
   const refused = items.some(({ response }) => response === 'deny');
   const repair = repairs.length > 0 && !refused ? repairPatch(scene, repairs) : undefined;
   const isDenied = refused || (!repair && repairs.some(({ seen }) => seen.losses));
-  const actionOf = ({ response, seen }: Item): Action => {
-    if (response === 'repair' && repair) return 'repaired';
-    return response === 'deny' || (response === 'repair' && seen.losses) ? 'denied' : 'logged';
+  const causesDenial = ({ response, seen }: Item): boolean =>
+    response === 'deny' || (isDenied && response === 'repair' && seen.losses !== undefined);
+  const actionOf = (item: Item): Action => {
+    if (item.response === 'repair' && repair) return 'repaired';
+    // A denied write takes nothing away, whichever of its losses stopped it.
+    return causesDenial(item) || (isDenied && item.seen.losses) ? 'denied' : 'logged';
   };
 
   const findings: Finding[] = [];
@@ -94,7 +99,10 @@ export function decide(scene: Scene, items: readonly Item[], { mode, vantage, no
     exact.set(finding, exactValues(scene, item.seen, finding));
     if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
-    if (finding.action === 'denied') denials.push(text);
+    // A dry run, and a write that no hook saw, leave no finding for the command to look up.
+    const isKept = !scene.write.update.dryRun && (vantage === 'mutate' || vantage === 'validate');
+    if (causesDenial(item))
+      denials.push(isKept ? `${text} To allow it: patchguard allow ${finding.id}${call.allowFlags}` : text);
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
   const mayPatch = mode !== 'dry-run' && scene.write.progress === 'proposed' && !isDenied;

@@ -43,6 +43,8 @@ function movesOf(evidence: Evidence): readonly Change[] {
 export class Guard {
   policy: Policy;
   schemas: Schemas = NO_SCHEMAS;
+  /** What the command that a denial names needs after the finding's id. */
+  allowFlags = '';
   private readonly rules: readonly Rule[];
   private readonly history = new History();
   private readonly kinds = new LRUCache<string, Pick<Update, 'group' | 'version' | 'kind'>>({ max: 500 });
@@ -109,7 +111,7 @@ export class Guard {
         isRoutine: seen.isRoutine === true && behaviour.rules[rule] !== 'log' && behaviour.rules[rule] !== 'warn',
       }),
     );
-    return { ...decide(scene, items, { mode: applied.mode, vantage, now }), faults };
+    return { ...decide(scene, items, { mode: applied.mode, vantage, now, allowFlags: this.allowFlags }), faults };
   }
 
   /** A `/scale` request calls every object a Scale. Earlier writes to the same resource tell what it is. */

@@ -1,5 +1,5 @@
 import type { Behaviour } from '../policy/policy.js';
-import type { RuleId, Setting } from '../policy/vocabulary.js';
+import { isFact, type RuleId, type Setting } from '../policy/vocabulary.js';
 import type { Observation } from '../rules/rule.js';
 import type { Progress } from '../write/update.js';
 
@@ -19,24 +19,25 @@ export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; r
 export type Response = Exclude<Setting, 'off'>;
 
 /** All that a response depends on, which is little enough for a recorded finding to supply. */
-type Seen = Pick<Observation, 'losses' | 'severity'>;
+type Seen = Pick<Observation, 'losses' | 'severity' | 'reason'>;
 type Circumstances = { readonly evidence: { readonly roles: Record<'inTeardown' | 'writerIsPerson', boolean> } };
 
 const ON_LOSS = { 'dry-run': 'warn', enforce: 'deny', repair: 'repair' } as const;
 
 function wanted(
   rule: RuleId,
-  { losses, severity }: Seen,
+  { losses, severity, reason }: Seen,
   { mode, blockAt, rules }: Behaviour,
   scene: Circumstances,
 ): Response {
   const { roles } = scene.evidence;
   const setting = rules[rule] === 'off' ? 'log' : rules[rule];
   if (rule === 'timestamp-only') return setting === 'deny' && roles.inTeardown ? 'log' : (setting ?? 'repair');
-  const blocks = losses && (severity === 'error' || (severity === blockAt && !roles.inTeardown));
-  if (blocks) return setting ?? ON_LOSS[mode];
+  const blocks =
+    severity === 'error' ? blockAt !== 'protected' || isFact(reason) : severity === blockAt && !roles.inTeardown;
+  if (losses && blocks) return setting ?? ON_LOSS[mode];
   // A person reads what kubectl prints, and can put a slip right at once.
-  const tellsPerson = setting !== 'log' && severity === 'warning' && roles.writerIsPerson;
+  const tellsPerson = setting !== 'log' && severity !== 'info' && roles.writerIsPerson;
   return setting === 'warn' || tellsPerson ? 'warn' : 'log';
 }
 

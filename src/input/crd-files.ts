@@ -16,7 +16,7 @@ const STRICT: ReadObserver = {
 };
 
 /** Like `kubectl -f`, it does not descend: kubebuilder keeps partial CRDs in a folder of patches. */
-async function filesAt(path: string): Promise<string[]> {
+export async function filesAt(path: string): Promise<string[]> {
   const names = path === '-' ? undefined : await readdir(path).catch(() => undefined);
   const manifests = names?.filter((name) => /\.(ya?ml|json)(\.gz)?$/i.test(name)).sort();
   return manifests?.map((name) => join(path, name)) ?? [path];

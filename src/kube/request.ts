@@ -1,16 +1,18 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { isObject, type JsonObject, listField, textField } from '../fields/json.js';
+import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
 import { ApiError } from './api-error.js';
 
 export interface Call {
   readonly timeoutMs: number;
   /** A JSON Patch. With neither this nor `send`, the call is a GET. */
   readonly patch?: string;
-  readonly send?: { readonly method: 'POST' | 'PUT' | 'DELETE'; readonly body: string };
+  /** With PATCH, a server-side apply. */
+  readonly send?: { readonly method: 'POST' | 'PUT' | 'DELETE' | 'PATCH'; readonly body: string };
   readonly accept?: string;
   /** The answer is a 304 while its ETag is this. */
   readonly etag?: string;
@@ -30,7 +32,7 @@ async function send(config: KubeConfig, path: string, call: Call): Promise<Incom
     ...(call.etag && { 'if-none-match': call.etag }),
     'user-agent': 'patchguard',
     ...(body && {
-      'content-type': patch ? 'application/json-patch+json' : 'application/json',
+      'content-type': `application/${patch ? 'json-patch+json' : method === 'PATCH' ? 'apply-patch+yaml' : 'json'}`,
       'content-length': Buffer.byteLength(body),
     }),
   };
@@ -94,4 +96,39 @@ export async function* pages(config: KubeConfig, path: string, limit: number, ac
     };
     next = textField(page.metadata, 'continue');
   } while (next);
+}
+
+/** Creates the object or makes it so, whoever set its fields before. */
+export async function apply(config: KubeConfig, collection: string, object: JsonObject): Promise<void> {
+  const path = `${collection}/${textField(object.metadata, 'name')}?fieldManager=patchguard&force=true`;
+  const send = { method: 'PATCH', body: JSON.stringify(object) } as const;
+  await bodyOf(await request(config, path, { send, timeoutMs: PAGE_TIMEOUT_MS }));
+}
+
+export interface WatchEvent {
+  readonly isDeleted: boolean;
+  readonly object: JsonObject;
+}
+
+const WATCH_SECONDS = 300;
+
+/** The changes since a listing, until the API server ends the watch. The library's watch cannot ask for metadata alone. */
+export async function* watch(
+  config: KubeConfig,
+  path: string,
+  since: string,
+  accept?: string,
+): AsyncGenerator<WatchEvent> {
+  const query = `?watch=true&resourceVersion=${since}&timeoutSeconds=${WATCH_SECONDS}`;
+  const response = await request(config, path + query, { accept, timeoutMs: (WATCH_SECONDS + 5) * 1000 });
+  if (response.statusCode !== 200) await bodyOf(response); // throws
+  try {
+    for await (const line of createInterface({ input: response })) {
+      const event = parseAnswer(line);
+      if (event.type === 'ERROR') return;
+      yield { isDeleted: event.type === 'DELETED', object: objectField(event, 'object') };
+    }
+  } finally {
+    response.destroy();
+  }
 }

@@ -1,3 +1,4 @@
+import { isFact } from '../policy/vocabulary.js';
 import { isCondition } from '../shape/conditions.js';
 import type { Evidence } from './evidence.js';
 import { inMetadata, isSubtree, type Loss } from './loss.js';
@@ -81,5 +82,12 @@ export function isRequest(loss: Loss, evidence: Evidence): boolean {
     isLoneAnnotation ||
     (evidence.goesWithTopLevelField(loss) && !evidence.isEntry(loss)) ||
     others.every((owner) => roles.isKin(owner))
+  );
+}
+
+/** The errors that the policy does not block. They are recorded apart from those that it does. */
+export function isUnblockedGuess({ verdict }: Judgement, { policy, write }: Evidence): boolean {
+  return (
+    verdict.severity === 'error' && !isFact(verdict.reason) && policy.behaviourFor(write.update).blockAt === 'protected'
   );
 }

@@ -50,7 +50,7 @@ export function isDeployed(loss: Loss, evidence: Evidence): boolean {
   return evidence.stake(loss).others.some((owner) => declarative(owner) && !manual(owner));
 }
 
-function isSurelyAnothers(loss: Loss, evidence: Evidence): Answer {
+function isAnothers(loss: Loss, evidence: Evidence): Answer {
   const { write, roles, policy } = evidence;
   const { others } = evidence.stake(loss);
   // An entry that may be this user's shows that it goes by another name than the deploy tool's.
@@ -129,7 +129,7 @@ function looksLikeBug(loss: Loss, evidence: Evidence, theirs: readonly Loss[]): 
 /** The first doubt about a loss of another's. Where there is none, it bears the signature of its bug. */
 export function doubtAbout(loss: Loss, evidence: Evidence, standing: readonly Loss[]): Answer {
   return (
-    isSurelyAnothers(loss, evidence) ??
+    isAnothers(loss, evidence) ??
     isGuestProgram(loss, evidence) ??
     looksLikeBug(loss, evidence, evidence.theirsAmong(standing))
   );

@@ -1,13 +1,13 @@
 import { closest } from 'fastest-levenshtein';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { field, isObject, type Json, listField, objectField } from '../fields/json.js';
 import { InputError, messageOf, pastedSpaceHint } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
-import { type PolicyData, policyJsonSchema, policySchema } from './schema.js';
+import { type PolicyData, policySchema } from './schema.js';
 import { BLOCKING_RULES } from './vocabulary.js';
 
-type Place = readonly PropertyKey[];
+export type Place = readonly PropertyKey[];
 
 interface Problem {
   readonly place: Place;
@@ -16,12 +16,12 @@ interface Problem {
 
 const TYPE_NAMES: Record<string, string> = { array: 'a list', object: 'a map', int: 'a whole number' };
 
-function keysAllowedAt(place: Place): string[] {
-  const schema = place.reduce<Json | undefined>(
+function keysAllowedAt(schema: z.ZodType, place: Place): string[] {
+  const there = place.reduce<Json | undefined>(
     (node, key) => (typeof key === 'number' ? field(node, 'items') : field(field(node, 'properties'), String(key))),
-    policyJsonSchema() as Json,
+    z.toJSONSchema(schema, { io: 'input' }) as Json,
   );
-  return Object.keys(objectField(schema, 'properties'));
+  return Object.keys(objectField(there, 'properties'));
 }
 
 function wrongWord(place: Place, word: unknown, valid: string[]): string {
@@ -33,13 +33,13 @@ function wrongWord(place: Place, word: unknown, valid: string[]): string {
   return `${JSON.stringify(word)} is not valid; did you mean "${closest(word.toLowerCase(), valid)}"? ${choice}`;
 }
 
-function explain(issue: z.core.$ZodIssue): Problem[] {
+function explain(schema: z.ZodType, issue: z.core.$ZodIssue): Problem[] {
   const place = issue.path;
   switch (issue.code) {
     case 'unrecognized_keys':
       return issue.keys.map((key) => ({
         place: [...place, key],
-        text: `unknown key; did you mean "${closest(key, keysAllowedAt(place))}"?`,
+        text: `unknown key; did you mean "${closest(key, keysAllowedAt(schema, place))}"?`,
       }));
     case 'invalid_value':
       return [{ place, text: wrongWord(place, issue.input, issue.values.map(String)) }];
@@ -58,8 +58,8 @@ function describe({ place, text }: Problem): string {
 }
 
 /** Where the key stands in the file or, for a missing key, its parent. */
-function offsetOf(document: Document, place: Place): number {
-  if (place.length === 0) return 0;
+function offsetOf(document: Document.Parsed, place: Place): number {
+  if (place.length === 0) return document.range[0];
   const parent: unknown = document.getIn(place.slice(0, -1), true);
   const key = isMap(parent) && parent.items.find((pair) => isScalar(pair.key) && pair.key.value === place.at(-1))?.key;
   const node: unknown = key || document.getIn(place, true);
@@ -79,17 +79,19 @@ function asMeant(section: unknown): unknown {
   );
 }
 
-/** Checks a policy that is already data. `where` names the place of a problem in its source. */
-export function validatePolicy(value: unknown, where: (place: Place) => string = () => 'policy'): PolicyData {
-  const result = policySchema.safeParse(asMeant(value) ?? {}, { reportInput: true });
+/** Checks what is already data. `where` names the place of a problem in its source. */
+export function validate<Data>(schema: z.ZodType<Data>, value: unknown, where: (place: Place) => string): Data {
+  const result = schema.safeParse(asMeant(value) ?? {}, { reportInput: true });
   if (result.success) return result.data;
-  const problems = result.error.issues.flatMap(explain);
+  const problems = result.error.issues.flatMap((issue) => explain(schema, issue));
   throw new InputError(problems.map((problem) => `${where(problem.place)}: ${describe(problem)}`).join('\n'));
 }
 
-function dataOf(document: Document, source: string): unknown {
+export const validatePolicy = (value: unknown): PolicyData => validate(policySchema, value, () => 'policy');
+
+function dataOf(document: Document, source: string): Json {
   try {
-    return document.toJS();
+    return document.toJS() as Json;
   } catch (error) {
     throw new InputError(`${source}: ${printable(messageOf(error))}. Quote a value that starts with *.`);
   }
@@ -109,8 +111,14 @@ export function gapIn(text: string): string | undefined {
     : undefined;
 }
 
-/** Reads the YAML or JSON text of a policy file. */
-export function parsePolicy(text: string, source: string): PolicyData {
+/** A YAML document that is not empty. */
+export interface Parsed {
+  readonly data: Json;
+  /** The file and line of a place in it. */
+  where(place: Place): string;
+}
+
+export function parseDocuments(text: string, source: string): Parsed[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
   const documents = documentsIn(text, lineCounter);
@@ -119,16 +127,20 @@ export function parsePolicy(text: string, source: string): PolicyData {
     throw new InputError(
       `${lineAt(error.pos[0])}: not valid YAML: ${printable(error.message)}${pastedSpaceHint(text)}`,
     );
+  return documents
+    .map((document) => ({ data: dataOf(document, source), where: (place: Place) => lineAt(offsetOf(document, place)) }))
+    .filter(({ data }) => data !== null);
+}
 
-  const [document, second] = documents.filter((candidate) => dataOf(candidate, source) !== null);
-  if (second)
-    throw new InputError(`${lineAt(second.range[0])}: a policy is one YAML document, and a second starts here`);
+/** Reads the YAML or JSON text of a policy file. */
+export function parsePolicy(text: string, source: string): PolicyData {
+  const [document, second] = parseDocuments(text, source);
+  if (second) throw new InputError(`${second.where([])}: a policy is one YAML document, and a second starts here`);
   if (!document) return validatePolicy({});
-  const data = dataOf(document, source);
-  if (isObject(data) && data.apiVersion && data.kind) {
+  if (field(document.data, 'apiVersion') && field(document.data, 'kind')) {
     throw new InputError(
       `${source}: this seems to be a Kubernetes object, not a policy; \`patchguard check\` takes those`,
     );
   }
-  return validatePolicy(data, (place) => lineAt(offsetOf(document, place)));
+  return validate(policySchema, document.data, document.where);
 }

@@ -5,20 +5,23 @@ import type { Path } from '../fields/path.js';
 import { unique } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
+import type { PolicyDecision } from './decisions.js';
 import { anyGlob, type Matcher, PathPatterns } from './patterns.js';
 import { type PolicyData, policySchema } from './schema.js';
-import { isLossRule, LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
+import { type BlockLevel, isLossRule, LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
 
 /** The flags that outrank a policy file. */
 export interface PolicyFlags {
   readonly mode?: Mode;
   readonly dryRun?: boolean;
+  /** The decisions have yet to be read, and one of them may allow what would be blocked. */
+  readonly isIncomplete?: boolean;
 }
 
 /** What to do about one write's findings. */
 export interface Behaviour {
   readonly mode: Mode;
-  readonly blockAt: 'error' | 'warning';
+  readonly blockAt: BlockLevel;
   readonly rules: Partial<Record<RuleId, Setting>>;
 }
 
@@ -27,17 +30,36 @@ export type Allows = (places: readonly { readonly path: Path; readonly value?: J
 
 type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
 type Secrecy = 'redact' | 'mask' | 'unmask';
-type Selects = (update: Update) => boolean;
 type Excuses = (update: Update, manager: () => string) => boolean;
 type Matchers<Lists> = { readonly [Name in keyof Lists]: Matcher };
 
 const orAll = (globs: readonly string[] | undefined): Matcher => (globs ? anyGlob(globs) : () => true);
 
+/** An entry's selectors, in two parts. Few writes differ in the first, so its answer is remembered. */
+interface Selects {
+  fitsWriterAndKind(update: Update): boolean;
+  fitsObject(update: Update): boolean;
+}
+
+interface PathsEntry extends Selects {
+  /** Its position in its list. */
+  readonly at: number;
+  readonly paths: string[];
+}
+
+interface Entries extends Record<Secrecy, readonly PathsEntry[]> {
+  readonly overrides: readonly (Selects & { behaviour: Partial<Behaviour> })[];
+  readonly allow: readonly (Selects & { manager?: Matcher; rules: readonly RuleId[]; paths?: PathPatterns })[];
+  readonly protect: readonly (PathsEntry & { excuses: Excuses; namesUsers: boolean })[];
+}
+
 function selects(selector: Selector): Selects {
   const [group, kind] = [orAll(selector.groups), orAll(selector.kinds)];
   const [namespace, name, user] = [orAll(selector.namespaces), orAll(selector.names), orAll(selector.users)];
-  return (update) =>
-    namespace(update.namespace) && kind(update.kind) && group(update.group) && name(update.name) && user(update.user);
+  return {
+    fitsWriterAndKind: (update) => kind(update.kind) && user(update.user) && group(update.group),
+    fitsObject: (update) => namespace(update.namespace) && name(update.name),
+  };
 }
 
 function excuses({ users = [], managers = [] }: PolicyData['protect'][number]['except'] = {}): Excuses {
@@ -72,12 +94,47 @@ function withBuiltIn(own: PolicyData): PolicyData {
 
 function inForce(own: PolicyData, flags: PolicyFlags): PolicyData & Behaviour {
   const { mode = 'dry-run', blockAt = 'error', rules = {}, ...rest } = own.builtIn ? withBuiltIn(own) : own;
-  if (!flags.dryRun) return { mode: flags.mode ?? mode, blockAt, rules, ...rest };
+  if (!flags.dryRun && !flags.isIncomplete) return { mode: flags.mode ?? mode, blockAt, rules, ...rest };
   const overrides = rest.overrides.map(({ mode: _outranked, ...override }) => override);
   return { mode: 'dry-run', blockAt, rules, ...rest, overrides };
 }
 
-/** A policy file, the built-in policy and the flags, merged and ready to be matched against writes. */
+function withDecisions(own: PolicyData, decisions: readonly PolicyDecision[]): PolicyData {
+  const specs = [own, ...decisions.flatMap(({ spec }) => spec ?? [])];
+  return {
+    ...own,
+    overrides: specs.flatMap(({ overrides }) => overrides),
+    allow: specs.flatMap(({ allow }) => allow),
+    protect: specs.flatMap(({ protect }) => protect),
+  };
+}
+
+function entriesOf(data: PolicyData): Entries {
+  const withPaths = (entry: Selector & { paths: string[] }, at: number): PathsEntry => ({
+    ...selects(entry),
+    at,
+    paths: entry.paths,
+  });
+  return {
+    overrides: data.overrides.map((behaviour) => ({ ...selects(behaviour), behaviour })),
+    allow: data.allow.map((entry) => ({
+      ...selects(entry),
+      manager: entry.managers && anyGlob(entry.managers),
+      rules: entry.rules ?? LOSS_RULES,
+      paths: entry.paths && PathPatterns.of(entry.paths),
+    })),
+    protect: data.protect.map((entry, at) => ({
+      ...withPaths(entry, at),
+      excuses: excuses(entry.except),
+      namesUsers: entry.users !== undefined,
+    })),
+    redact: data.redact.map(withPaths),
+    mask: data.mask.map(withPaths),
+    unmask: data.unmask.map(withPaths),
+  };
+}
+
+/** A policy file, the built-in policy, the decisions and the flags, merged and ready to be matched against writes. */
 export class Policy {
   /** Complete in itself: saved as a file, it behaves the same. */
   readonly data: PolicyData & Behaviour;
@@ -87,44 +144,27 @@ export class Policy {
   readonly users: Matchers<PolicyData['users']>;
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
-  private readonly overrides: readonly { fits: Selects; behaviour: Partial<Behaviour> }[];
-  private readonly allow: readonly {
-    fits: Selects;
-    manager?: Matcher;
-    rules: readonly RuleId[];
-    paths?: PathPatterns;
-  }[];
-  private readonly protect: readonly { fits: Selects; excuses: Excuses; paths: string[] }[];
-  private readonly secrecy: Readonly<Record<Secrecy, readonly { fits: Selects; paths: string[] }[]>>;
-  private readonly compiled = new LRUCache<string, PathPatterns>({ max: 500 });
+  private readonly entries: Entries;
+  private readonly narrowed = new LRUCache<string, readonly Selects[]>({ max: 10_000 });
+  private readonly compiled = new LRUCache<string, PathPatterns>({ max: 2000 });
 
-  constructor(own: PolicyData = policySchema.parse({}), flags: PolicyFlags = {}) {
-    this.data = inForce(own, flags);
+  constructor(
+    own: PolicyData = policySchema.parse({}),
+    flags: PolicyFlags = {},
+    decisions: readonly PolicyDecision[] = [],
+  ) {
+    this.data = inForce(withDecisions(own, decisions), flags);
     this.emergencySwitch = flags.dryRun ?? false;
     this.managers = mapLists(this.data.managers, (list) => anyGlob(list));
     this.users = mapLists(this.data.users, (list) => anyGlob(list));
     this.fields = mapLists(this.data.fields, (list) => anyGlob(list));
     this.aliases = this.data.managers.aliases.map((glob) => anyGlob([glob]));
-    this.overrides = this.data.overrides.map((behaviour) => ({ fits: selects(behaviour), behaviour }));
-    this.allow = this.data.allow.map((entry) => ({
-      fits: selects(entry),
-      manager: entry.managers && anyGlob(entry.managers),
-      rules: entry.rules ?? LOSS_RULES,
-      paths: entry.paths && PathPatterns.of(entry.paths),
-    }));
-    this.protect = this.data.protect.map((entry) => ({
-      fits: selects(entry),
-      excuses: excuses(entry.except),
-      paths: entry.paths,
-    }));
-    const listed = (name: Secrecy) => this.data[name].map((entry) => ({ fits: selects(entry), paths: entry.paths }));
-    this.secrecy = { redact: listed('redact'), mask: listed('mask'), unmask: listed('unmask') };
+    this.entries = entriesOf(this.data);
   }
 
   behaviourFor(update: Update): Behaviour {
     let result: Behaviour = this.data;
-    for (const { fits, behaviour } of this.overrides) {
-      if (!fits(update)) continue;
+    for (const { behaviour } of this.fitting('overrides', update)) {
       const { mode = result.mode, blockAt = result.blockAt } = behaviour;
       result = { mode, blockAt, rules: { ...result.rules, ...behaviour.rules } };
     }
@@ -133,26 +173,31 @@ export class Policy {
 
   /** The paths that this writer may not lose. Its manager takes work to find, so it is asked for only if need be. */
   protectedPaths(update: Update, manager: () => string): PathPatterns {
-    return this.patterns(this.protect, ({ fits, excuses }) => fits(update) && !excuses(update, manager));
+    return this.patterns(this.fitting('protect', update).filter(({ excuses }) => !excuses(update, manager)));
+  }
+
+  /** The paths that are protected from this user by name, which answers its case. */
+  protectedFromUser(update: Update): PathPatterns {
+    return this.patterns(this.fitting('protect', update).filter(({ namesUsers }) => namesUsers));
   }
 
   /** The keys by which a `protect` entry picks items of this list, which may be atomic. */
   keysOf(update: Update, list: Path): KeyNames | undefined {
-    const patterns = this.patterns(this.protect, ({ fits }) => fits(update));
+    const patterns = this.patterns(this.fitting('protect', update));
     return list.reduce((partway, step) => partway.after(step), patterns).keysAhead;
   }
 
   pathsTo(list: Secrecy, update: Update): PathPatterns {
-    return this.patterns(this.secrecy[list], ({ fits }) => fits(update), list);
+    return this.patterns(this.fitting(list, update), list);
   }
 
   /** What this writer may do. For a loss rule, a `protect` entry that excepts it counts as an `allow` entry. */
   allows(rule: RuleId, update: Update, manager: () => string): Allows {
-    const allowed = this.allow
-      .filter((entry) => entry.rules.includes(rule) && entry.fits(update) && (entry.manager?.(manager()) ?? true))
+    const allowed = this.fitting('allow', update)
+      .filter((entry) => entry.rules.includes(rule) && (entry.manager?.(manager()) ?? true))
       .map(({ paths }) => paths);
     if (isLossRule(rule))
-      allowed.push(this.patterns(this.protect, ({ fits, excuses }) => fits(update) && excuses(update, manager)));
+      allowed.push(this.patterns(this.fitting('protect', update).filter(({ excuses }) => excuses(update, manager))));
     return (places) =>
       allowed.some(
         (paths) => !paths || (places.length > 0 && places.every(({ path, value }) => paths.covers(path, value))),
@@ -163,19 +208,25 @@ export class Policy {
     return a === b || this.aliases.some((alias) => alias(a) && alias(b));
   }
 
-  private patterns<Entry extends { paths: string[] }>(
-    entries: readonly Entry[],
-    counts: (entry: Entry) => boolean,
-    list: Secrecy | 'protect' = 'protect',
-  ): PathPatterns {
-    const ignoreCase = list !== 'protect';
-    const chosen = entries.map(counts);
-    const key = `${list} ${chosen.map(Number).join('')}`;
+  private fitting<List extends keyof Entries>(list: List, update: Update): Entries[List][number][] {
+    const all: readonly Selects[] = this.entries[list];
+    if (all.length === 0) return [];
+    const key = `${list} ${update.group} ${update.kind} ${update.user}`;
+    let narrowed = this.narrowed.get(key);
+    if (!narrowed) {
+      narrowed = all.filter((entry) => entry.fitsWriterAndKind(update));
+      this.narrowed.set(key, narrowed);
+    }
+    return narrowed.filter((entry) => entry.fitsObject(update)) as Entries[List][number][];
+  }
+
+  private patterns(entries: readonly PathsEntry[], list: Secrecy | 'protect' = 'protect'): PathPatterns {
+    const key = `${list} ${entries.map(({ at }) => at)}`;
     const patterns =
       this.compiled.get(key) ??
       PathPatterns.of(
-        entries.flatMap(({ paths }, at) => (chosen[at] ? paths : [])),
-        ignoreCase,
+        entries.flatMap(({ paths }) => paths),
+        list !== 'protect',
       );
     this.compiled.set(key, patterns);
     return patterns;

@@ -3,7 +3,15 @@ import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
 import { KUBERNETES_USERS, LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './defaults.js';
 import type { RuleId, Setting } from './vocabulary.js';
-import { ADVISORY_RULES, ADVISORY_SETTINGS, BLOCKING_RULES, MODES, RULE_IDS, SETTINGS } from './vocabulary.js';
+import {
+  ADVISORY_RULES,
+  ADVISORY_SETTINGS,
+  BLOCK_LEVELS,
+  BLOCKING_RULES,
+  MODES,
+  RULE_IDS,
+  SETTINGS,
+} from './vocabulary.js';
 
 const pathPattern = z.string().superRefine((text, context) => {
   try {
@@ -38,7 +46,10 @@ const rules = z.strictObject(
 
 const behaviour = {
   mode: z.enum(MODES).optional().describe('dry-run logs, enforce denies errors, repair puts lost values back.'),
-  blockAt: z.enum(['error', 'warning']).optional().describe('The lowest severity at which the loss rules act.'),
+  blockAt: z
+    .enum(BLOCK_LEVELS)
+    .optional()
+    .describe('Where the loss rules act: on what must stay, on all errors, or on warnings too.'),
   rules: rules.optional().describe('What to do about each rule, in place of what the mode would do.'),
 };
 
@@ -67,15 +78,30 @@ const seconds = (value: number) => z.number().positive().max(3600).default(value
 const words = (description: string, unlessListed: string[] = []) =>
   z.array(z.string()).default(unlessListed).describe(description);
 
-export const policySchema = z.strictObject({
-  ...behaviour,
-  builtIn: z.boolean().default(true).describe('Whether the lists below add to the built-in policy or replace it.'),
+const entries = {
   overrides: z
     .array(z.strictObject({ ...selector, ...behaviour }))
     .default([])
     .describe('Other behaviour for some writes. Later entries win.'),
   allow: z.array(allowEntry).default([]).describe('Writes that look wrong and are meant.'),
   protect: z.array(protectEntry).default([]).describe('Paths whose loss is an error whoever owns them.'),
+};
+
+/** The spec of a Policy object. */
+export const decisionSchema = z.strictObject({
+  ...entries,
+  reason: z.string().optional().describe('Why, for the next reader.'),
+  expires: z.iso
+    .datetime({ offset: true, error: 'must be a time with its zone, such as 2026-01-01T10:00:00Z' })
+    .optional()
+    .describe('From this time on it has no effect.'),
+});
+export type DecisionSpec = z.output<typeof decisionSchema>;
+
+export const policySchema = z.strictObject({
+  ...behaviour,
+  builtIn: z.boolean().default(true).describe('Whether the lists below add to the built-in policy or replace it.'),
+  ...entries,
   redact: z.array(pathsOfKinds).default([]).describe('Paths whose values are never recorded. Case is ignored.'),
   mask: z
     .array(pathsOfKinds)

@@ -25,6 +25,13 @@ export type Setting = (typeof SETTINGS)[number];
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** Each blocks all that the one before it does. */
+export const BLOCK_LEVELS = ['protected', 'error', 'warning'] as const;
+export type BlockLevel = (typeof BLOCK_LEVELS)[number];
+
+/** The reasons of errors that are no guess, and all that `blockAt: protected` blocks. */
+export const isFact = (reason: string): boolean => ['protected', 'required', 'repeated'].includes(reason);
+
 /** The mistakes whose signature makes a loss an error. */
 export const BUGS = ['old-types', 'assigned-whole', 'lost-hold'] as const;
 export type Bug = (typeof BUGS)[number];
@@ -40,3 +47,6 @@ export const LOSS_RULE_OF: Readonly<Record<Area, RuleId>> = {
 };
 
 export const ALLOW_REMOVAL = 'patchguard.io/allow-removal';
+
+/** Where the chart and install.yaml put the store and the decisions. */
+export const HOME_NAMESPACE = 'patchguard-system';

@@ -4,7 +4,7 @@ import { type PatchOperation, putBack, restorationsOf, tryPatch } from '../field
 import { lineage, pathKey } from '../fields/path.js';
 import { reassign } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
-import { judgeLosses } from '../loss/judge.js';
+import { isUnblockedGuess, type Judgement, judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/loss.js';
 import { unique } from '../text/collections.js';
 import type { Mark } from '../write/marks.js';
@@ -81,11 +81,9 @@ export function repairLosses(evidence: Evidence, losses: readonly Loss[]): Patch
   // The result will be judged again, and the writer should not hear of a repair and then be denied.
   const repaired = patched(whole);
   const areas = new Set(losses.map(({ area }) => area));
-  const isSound =
-    repaired &&
-    !judgeLosses(new Evidence(repaired, policy)).some(
-      ({ loss, verdict }) => areas.has(loss.area) && verdict.severity === 'error',
-    );
+  const blocks = (judgement: Judgement): boolean =>
+    areas.has(judgement.loss.area) && judgement.verdict.severity === 'error' && !isUnblockedGuess(judgement, evidence);
+  const isSound = repaired && !judgeLosses(new Evidence(repaired, policy)).some(blocks);
   return isSound ? whole : undefined;
 }
 

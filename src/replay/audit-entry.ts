@@ -1,10 +1,12 @@
 import { field, isObject, type Json, type JsonObject, objectField, textField } from '../fields/json.js';
+import { podIn } from '../write/update.js';
 
 /** What a finished request in an API server's audit log says about one object. */
 export interface AuditEntry {
   readonly verb: string;
   readonly code: number;
   readonly user: string;
+  readonly pod: string | undefined;
   /** As the request named it, which is all that a webhook sees. */
   readonly fieldManager: string;
   /** As the API server worked it out, from the User-Agent if need be. */
@@ -42,10 +44,12 @@ export function readAuditEntry(event: Json): AuditEntry | undefined {
   const isWhole =
     isObject(body) && body.apiVersion === (group ? `${group}/${version}` : version) && textField(body.metadata, 'uid');
   const fieldManager = query.get('fieldManager') ?? '';
+  const user = field(event, 'impersonatedUser') ?? field(event, 'user');
   return {
     verb,
     code: Number(status.code),
-    user: textField(field(event, 'impersonatedUser') ?? field(event, 'user'), 'username'),
+    user: textField(user, 'username'),
+    pod: podIn(user),
     fieldManager,
     manager: fieldManager || (textField(event, 'userAgent').split('/')[0] ?? ''),
     group,

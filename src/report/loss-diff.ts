@@ -1,30 +1,68 @@
+import { diffArrays } from 'diff';
 import { stringify } from 'yaml';
-import { isContainer } from '../fields/json.js';
+import { field, isContainer, type Json } from '../fields/json.js';
 import { type LostValues, WITHHELD } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { isLossRule } from '../policy/vocabulary.js';
+import { hasLanded } from '../restore/choose.js';
 import { clip, counted } from '../text/phrases.js';
 
-const LINES_A_VALUE = 40;
+const [LINES_A_VALUE, LINE_BYTES] = [40, 400];
+/** Past this many differing lines, the search for those in common would take seconds. */
+const MAX_EDITS = 1000;
+
+function yamlLines(path: string, value: Json): string[] {
+  const yaml = stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
+  const isShort = yaml.length === 1 && (!isContainer(value) || Object.keys(value).length === 0);
+  return isShort ? [`${path}: ${yaml[0]}`] : [`${path}:`, ...yaml.map((line) => `  ${line}`)];
+}
+
+function shortened(lines: readonly string[]): string[] {
+  const more = lines.length - 1 - LINES_A_VALUE;
+  const shown =
+    more > 0 ? [...lines.slice(0, -more), `  (${counted(more, 'more line')}; \`patchguard explain\` has all)`] : lines;
+  return shown.map((line) => clip(line, LINE_BYTES));
+}
+
+const withheldLine = (path: string, { withheld = 'redacted' }: LostValues): string =>
+  `${path}: (${WITHHELD[withheld]})`;
 
 /** The lost values at the `wanted` paths, as YAML. */
 export function valueLines(finding: LostValues, wanted: (path: string) => boolean): string[] {
-  const lines = lostValuesOf(finding).flatMap(({ text, restoration }) => {
-    if (!wanted(text)) return [];
-    if (!restoration) return [`${text}: (${WITHHELD[finding.withheld ?? 'redacted']})`];
-    const yaml = stringify(restoration.value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
-    if (yaml.length === 1 && !isContainer(restoration.value)) return [`${text}: ${yaml[0]}`];
-    const more = yaml.length > LINES_A_VALUE ? [`(${counted(yaml.length - LINES_A_VALUE, 'more line')})`] : [];
-    return [`${text}:`, ...[...yaml.slice(0, LINES_A_VALUE), ...more].map((line) => `  ${line}`)];
-  });
-  return lines.map((line) => clip(line, 400));
+  return lostValuesOf(finding)
+    .filter(({ text }) => wanted(text))
+    .flatMap(({ text, restoration }) =>
+      shortened(restoration ? yamlLines(text, restoration.value) : [withheldLine(text, finding)]),
+    );
 }
 
-/** What a finding lost, as the removed lines of a diff. Empty for the rules that are not about losses. */
-export function lossDiff(finding: StoredFinding): string[] {
+function signed(before: string[], after: string[]): string[] {
+  const whole = [
+    { value: before, removed: true, added: false },
+    { value: after, removed: false, added: true },
+  ];
+  const parts = (after.length > 0 && diffArrays(before, after, { maxEditLength: MAX_EDITS })) || whole;
+  return parts.flatMap(({ value, removed, added }) =>
+    value.map((line) => `${removed ? '-' : added ? '+' : ' '} ${line}`),
+  );
+}
+
+/** What a write takes away and what it leaves in its place. Empty for the rules that are not about losses. */
+export function lossDiff(finding: StoredFinding, length: 'whole' | 'short'): string[] {
   if (!isLossRule(finding.rule)) return [];
-  const lines = valueLines(finding, () => true);
-  if (finding.omittedPaths) lines.push(`(${counted(finding.omittedPaths, 'more path')})`);
-  return lines.map((line) => `- ${line}`);
+  const lines = lostValuesOf(finding).flatMap(({ text, restoration }) => {
+    const left = field(finding.replacedBy, text);
+    const before = restoration ? yamlLines(text, restoration.value) : [withheldLine(text, finding)];
+    const all = signed(before, left === undefined ? [] : yamlLines(text, left));
+    return length === 'whole' ? all : shortened(all);
+  });
+  return finding.omittedPaths ? [...lines, `- (${counted(finding.omittedPaths, 'more path')})`] : lines;
+}
+
+/** What to say above the diff of a write that took nothing away. */
+export function stoppedText(finding: StoredFinding): string | undefined {
+  return hasLanded(finding)
+    ? undefined
+    : `The write was ${finding.action}, so nothing was lost. It would have done this:`;
 }

@@ -1,8 +1,10 @@
+import { Counting } from '../cases/counting.js';
 import { jsonText } from '../fields/json-text.js';
-import { type Finding, objectLabel, writeOf } from '../findings/finding.js';
+import { type Finding, objectLabel } from '../findings/finding.js';
 import type { Severity } from '../policy/vocabulary.js';
 import { counted } from '../text/phrases.js';
-import { lossDiff } from './loss-diff.js';
+import { diffBlocks } from './explanation.js';
+import { terminalMarkup } from './markup.js';
 import { paint, print, SEVERITY_STYLE } from './terminal.js';
 
 export interface VerdictFlags {
@@ -30,7 +32,7 @@ function findingText(finding: Finding): string {
       paint(`${time} ${id}`, 'dim'),
     ].join('  '),
     `  ${paint(message)}`,
-    ...lossDiff(finding).map((line) => `  ${paint(line, 'red')}`),
+    ...diffBlocks(finding, terminalMarkup, 'short').map((block) => block.replace(/^(?! )/, '  ')),
     `  Fix: ${hint}\n`,
   ].join('\n');
 }
@@ -39,16 +41,19 @@ function findingText(finding: Finding): string {
 export class Verdicts {
   private readonly flags: VerdictFlags;
   private readonly counts: Record<Severity, number> = { error: 0, warning: 0, info: 0 };
-  private readonly deniedWrites = new Set<string>();
+  private readonly counting = new Counting();
+  private deniedWrites = 0;
 
   constructor(flags: VerdictFlags) {
     this.flags = flags;
   }
 
-  add(finding: Finding): Promise<void> {
-    this.counts[finding.severity]++;
-    if (finding.wouldDeny) this.deniedWrites.add(writeOf(finding));
-    return print(this.flags.output === 'jsonl' ? jsonText(finding) : findingText(finding));
+  async add(finding: Finding): Promise<void> {
+    const { findings, deniedWrites } = this.counting.add(finding);
+    this.counts[finding.severity] += findings;
+    this.deniedWrites += deniedWrites;
+    if (this.flags.output === 'jsonl') await print(jsonText(finding));
+    else if (findings > 0) await print(findingText(finding));
   }
 
   /** Returns the exit code. */
@@ -56,7 +61,7 @@ export class Verdicts {
     const { error, warning, info } = this.counts;
     const { output, failOn } = this.flags;
     const found = `${counted(error, 'error')}, ${counted(warning, 'warning')}, ${info} info`;
-    const denied = this.deniedWrites.size;
+    const denied = this.deniedWrites;
     const verdict = `Enforce mode would deny ${denied > 0 ? counted(denied, 'write') : 'nothing'}.`;
     if (output === 'table') await print(paint(`Judged ${judged}: ${found}. ${verdict}`, denied > 0 ? 'red' : 'green'));
     return exitCode(failOn, this.counts, unjudged);

@@ -36,7 +36,7 @@ interface Loss {
   earlier?: Loss;
 }
 
-const hasLanded = ({ landed, action }: Recorded): boolean => (landed ?? Number(action === 'logged')) > 0;
+export const hasLanded = ({ landed, action }: Recorded): boolean => (landed ?? Number(action === 'logged')) > 0;
 const sizeOf = (loss: Loss | undefined): number => (loss?.value ? stringifyExact(loss.value.value).length : 0);
 
 /** Why a finding is left out of a restore of many. To name one by its id overrules this. */

@@ -1,8 +1,8 @@
-import type { Judgement } from '../loss/judge.js';
+import { isUnblockedGuess, type Judgement } from '../loss/judge.js';
 import { governsDeletion, type Loss } from '../loss/loss.js';
 import { ALLOW_REMOVAL, LOSS_RULE_OF, SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { isCondition, isConditionList } from '../shape/conditions.js';
-import { unique } from '../text/collections.js';
+import { groupBy, unique } from '../text/collections.js';
 import { listed } from '../text/phrases.js';
 import type { Area } from '../write/halves.js';
 import type { Observation, Rule } from './rule.js';
@@ -45,6 +45,7 @@ function observe(
       paths,
       owners,
       losses,
+      sets,
       message: `${scene.who} ${verbFor(losses)} ${scene.named(paths)}${setBy}${whileSetting}. ${why}`.trim(),
       hint: severity === 'info' ? IF_NOT_MEANT : `${fix(first.loss)} ${IF_MEANT}`,
     },
@@ -59,14 +60,11 @@ function lossRule(area: Area, fix: (loss: Loss) => string): Rule {
     inspect(scene) {
       const judgements = scene.judgements.filter(({ loss }) => loss.area === area);
       if (judgements.length === 0) return [];
-      return SEVERITIES.flatMap((severity) =>
-        observe(
-          scene,
-          severity,
-          judgements.filter(({ verdict }) => verdict.severity === severity),
-          fix,
-        ),
-      );
+      return SEVERITIES.flatMap((severity) => {
+        const alike = judgements.filter(({ verdict }) => verdict.severity === severity);
+        const parts = groupBy(alike, (judgement) => isUnblockedGuess(judgement, scene.evidence));
+        return [...parts.values()].flatMap((part) => observe(scene, severity, part, fix));
+      });
     },
   };
 }

@@ -16,6 +16,8 @@ export interface Observation {
   readonly message: string;
   readonly hint: string;
   readonly losses?: readonly Loss[];
+  /** What the same write sets. */
+  readonly sets?: readonly Path[];
   readonly span?: Span;
   /** It happens all the time in a healthy cluster, so a log may sum it up. */
   readonly isRoutine?: boolean;

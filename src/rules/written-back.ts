@@ -3,7 +3,7 @@ import { unique } from '../text/collections.js';
 import { listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
 
-/** Whoever sets a lost value again has missed it, which settles that the loss was not meant. A restore says less. */
+/** Whoever sets a lost value again may have missed it, or may only be making its next request. */
 export const writtenBack: Rule = {
   id: 'written-back',
   timing: 'current',
@@ -18,8 +18,8 @@ export const writtenBack: Rule = {
         reason: 'same-value',
         paths,
         owners: losers,
-        message: `${scene.who} writes back ${scene.named(paths)}, which ${listed(losers)} had removed, so that loss was unwanted.`,
-        hint: 'Fix the controller that removes it, and protect the path until then.',
+        message: `${scene.who} writes back ${scene.named(paths)}, which ${listed(losers)} had removed.`,
+        hint: 'If the removal is a mistake, fix its controller, and protect the path until then.',
       },
     ];
   },

@@ -17,5 +17,6 @@ export async function replicaState({ data, emergencySwitch }: Policy, metrics: M
     schemaKinds: await total(metrics.schemaKinds),
     schemasMissing: await total(metrics.schemasMissing),
     storeDrops: await total(metrics.storeDrops),
+    ...((await total(metrics.decisionsRead)) === 0 && { unread: true }),
   };
 }

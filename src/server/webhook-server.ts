@@ -9,7 +9,7 @@ import { MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 export interface WebhookParts extends AdmissionParts {
   readonly certificates: Pick<CertificateSupply, 'start' | 'stop' | 'isValid'>;
   /** Reviews are taken only after this, so that replicas agree from their first write. */
-  readonly schemasLoaded?: Promise<void>;
+  readonly loaded?: Promise<unknown>;
 }
 
 export interface Addresses {
@@ -46,12 +46,12 @@ export class WebhookServer {
   private readonly admission: AdmissionServer;
   private readonly probes: FastifyInstance;
   private readonly certificates: WebhookParts['certificates'];
-  private readonly schemasLoaded: WebhookParts['schemasLoaded'];
+  private readonly loaded: WebhookParts['loaded'];
   private closed = false;
 
   constructor(parts: WebhookParts) {
     this.certificates = parts.certificates;
-    this.schemasLoaded = parts.schemasLoaded;
+    this.loaded = parts.loaded;
     this.admission = new AdmissionServer(parts);
     this.probes = probeServer(parts.metrics, () => this.whyUnready());
   }
@@ -61,7 +61,7 @@ export class WebhookServer {
     try {
       const metricsUrl = await this.listen(this.probes, host, metricsPort, '--metrics-port');
       await this.certificates.start((credentials) => this.admission.useCertificate(credentials));
-      await this.schemasLoaded;
+      await this.loaded;
       return { url: await this.listen(this.admission.app, host, port, '--port'), metricsUrl };
     } catch (error) {
       await this.close();
@@ -96,6 +96,6 @@ export class WebhookServer {
   private whyUnready(): string | undefined {
     if (this.admission.draining) return 'shutting down';
     if (!this.certificates.isValid) return 'no valid certificate';
-    return this.admission.app.server.listening ? undefined : 'loading schemas';
+    return this.admission.app.server.listening ? undefined : 'loading schemas and decisions';
   }
 }

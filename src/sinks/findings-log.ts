@@ -1,5 +1,7 @@
 import { stringifyExact } from '../fields/json-text.js';
 import { DIGEST_MS, Digest } from '../findings/digest.js';
+import type { Finding } from '../findings/finding.js';
+import { Repeats } from '../findings/repeats.js';
 import { printable } from '../text/phrases.js';
 import type { Sink } from './recorder.js';
 
@@ -8,13 +10,21 @@ interface LineOutput {
   flush(): Promise<void>;
 }
 
-/** Writes each finding once, as one JSON line. JSON's own quoting leaves C1 controls and direction marks raw. */
+const TICK_MS = 500;
+
+/** Writes each finding as one JSON line. JSON's own quoting leaves C1 controls and direction marks raw. */
 export function findingsLog(output: LineOutput): Sink {
+  const repeats = new Repeats();
+  const write = (findings: readonly Finding[]): void => {
+    for (const finding of findings) output.write(`${printable(stringifyExact(finding))}\n`);
+  };
+  setInterval(() => write(repeats.due(Date.now())), TICK_MS).unref();
   return {
-    add(finding, { isRepeat }) {
-      if (!isRepeat) output.write(`${printable(stringifyExact(finding))}\n`);
+    add: (finding, { isRepeat }) => write(isRepeat ? repeats.add(finding) : [finding]),
+    flush() {
+      write(repeats.due());
+      return output.flush();
     },
-    flush: () => output.flush(),
   };
 }
 
@@ -27,7 +37,7 @@ export function summingUp(sink: Sink): Sink {
   setInterval(() => addSums(Date.now()), DIGEST_MS / 10).unref();
   return {
     add(finding, occasion) {
-      if (occasion.isRepeat || !occasion.isRoutine || !digest.absorbs(finding)) sink.add(finding, occasion);
+      if (!occasion.isRoutine || !digest.absorbs(finding)) sink.add(finding, occasion);
     },
     flush() {
       addSums();

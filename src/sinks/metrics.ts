@@ -45,10 +45,18 @@ export class Metrics {
     'policy',
     'certificate',
     'schemas',
+    'decisions',
   ]);
   readonly policyValid = this.gauge(
     'policy_file_valid',
     '1 while the policy file is the one in force, 0 while it is broken.',
+  );
+  readonly decisions = this.gauge('decisions', 'Policy objects that are active, expired, or broken and passed over.', [
+    'state',
+  ]);
+  readonly decisionsRead = this.gauge(
+    'decisions_read',
+    '0 until the decisions have been read; nothing is blocked until then.',
   );
   readonly certificateExpiry = this.gauge(
     'certificate_expiry_timestamp_seconds',
@@ -102,7 +110,7 @@ export class Metrics {
     return counter;
   }
 
-  private gauge(name: string, help: string): Gauge {
-    return new Gauge({ name: `patchguard_${name}`, help, registers: [this.registry] });
+  private gauge(name: string, help: string, labelNames: readonly string[] = []): Gauge {
+    return new Gauge({ name: `patchguard_${name}`, help, labelNames, registers: [this.registry] });
   }
 }

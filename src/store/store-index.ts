@@ -89,10 +89,9 @@ export class StoreIndex {
 
   private async follow(version: string): Promise<void> {
     try {
-      for await (const { type, metadata } of this.api.watch(version)) {
-        if (type === 'ERROR') break;
-        if (type === 'DELETED') this.forget(textField(metadata, 'name'));
-        else this.note(metadata);
+      for await (const { isDeleted, object } of this.api.watch(version)) {
+        if (isDeleted) this.forget(textField(object.metadata, 'name'));
+        else this.note(objectField(object, 'metadata'));
       }
     } catch {
       // The next list reports what is wrong.

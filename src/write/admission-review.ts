@@ -1,6 +1,6 @@
 import { field, isObject, type Json, type JsonObject, textField } from '../fields/json.js';
 import { InputError } from '../text/input-error.js';
-import type { Update } from './update.js';
+import { podIn, type Update } from './update.js';
 
 export const REVIEW_VERSION = 'admission.k8s.io/v1';
 
@@ -43,6 +43,7 @@ export function readReview(review: Json | undefined): Review {
     namespace: textField(request, 'namespace') || textField(before.metadata, 'namespace'),
     name: textField(request, 'name') || textField(before.metadata, 'name'),
     user: textField(request.userInfo, 'username'),
+    pod: podIn(request.userInfo),
     fieldManager: textField(request.options, 'fieldManager'),
     dryRun: request.dryRun === true,
   };

@@ -57,7 +57,7 @@ export class Edit {
     return this.knownDifferences;
   }
 
-  /** The differences that will surely be stored. One that is in doubt waits until the write is accepted. */
+  /** The differences that are certain to be stored. One that is in doubt waits until the write is accepted. */
   get changes(): Change[] {
     this.knownChanges ??=
       this.progress === 'proposed'

@@ -16,6 +16,8 @@ const replicaState = z.object({
   schemaKinds: z.number(),
   schemasMissing: z.number(),
   storeDrops: z.number(),
+  /** Only while the decisions have yet to be read. */
+  unread: z.boolean().optional(),
 });
 export type ReplicaState = z.infer<typeof replicaState>;
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../fields/json.js';
+import { field, type Json, type JsonObject, listField } from '../fields/json.js';
 
 /** One UPDATE, whether it came from a webhook call, an audit log or two files. */
 export interface Update {
@@ -13,6 +13,7 @@ export interface Update {
   readonly namespace: string;
   readonly name: string;
   readonly user: string;
+  readonly pod?: string;
   /** Empty unless the client named it in the request. */
   readonly fieldManager: string;
   readonly dryRun: boolean;
@@ -27,6 +28,13 @@ export interface Update {
  * - `stored`: the object is a later stored version, from an audit log.
  */
 export type Progress = 'proposed' | 'accepted' | 'stored';
+
+/** The API server names the Pod to which a service account's token is bound. */
+export function podIn(userInfo: Json | undefined): string | undefined {
+  return listField(field(userInfo, 'extra'), 'authentication.kubernetes.io/pod-name').find(
+    (name) => typeof name === 'string',
+  );
+}
 
 /** The user of `check`, unless one is named. It stands for a controller. */
 export const UNNAMED_USER = 'the writer';

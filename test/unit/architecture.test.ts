@@ -15,6 +15,7 @@ const LAYERS = [
   'cases',
   'restore',
   'sinks',
+  'decisions',
   'store',
   'schemas',
   'tls',

@@ -20,7 +20,7 @@ groups:
         annotations:
           summary: "{{ $labels.writer }} removed data from {{ $labels.kind }}{{ with $labels.namespace }} in {{ . }}{{ end }}, and was not stopped."
           description: &findings >-
-            Run: patchguard findings --rule {{ $labels.rule }}
+            Run: patchguard cases --all --rule {{ $labels.rule }}
             {{- if and $labels.namespace (ne $labels.namespace "other") }} --namespace {{ $labels.namespace }}{{ end }}
             {{- if and $labels.writer (ne $labels.writer "other") }} --user '{{ $labels.writer }}'{{ end }} --since 1h
       - alert: PatchguardDeniesWrites
@@ -31,7 +31,7 @@ groups:
           )) < 20 * 60
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.rule }} denies writes of {{ $labels.writer }} to {{ $labels.kind }}."
+          summary: "Writes of {{ $labels.writer }} to {{ $labels.kind }} are denied, with a {{ $labels.rule }} finding."
           description: *findings
       - alert: PatchguardControllerStuck
         # The back-off takes 22 minutes to reach its longest.
@@ -128,6 +128,20 @@ groups:
         annotations:
           summary: The policy file is broken. Running replicas keep the last good one, and new ones cannot start.
           description: "Run: patchguard policy --policy FILE"
+      - alert: PatchguardDecisionBroken
+        expr: max(patchguard_decisions{state="broken"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A Policy object is broken, and has no effect. The others hold.
+          description: "Run: patchguard doctor"
+      - alert: PatchguardDecisionsUnread
+        expr: min(patchguard_decisions_read) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A replica cannot read the decisions, and blocks nothing until it has.
+          description: "Run: patchguard doctor"
       - alert: PatchguardSchemasMissing
         expr: max(patchguard_schemas_missing) > 0
         for: 15m

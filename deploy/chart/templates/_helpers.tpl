@@ -29,3 +29,9 @@ labels:
 {{- range $key, $value := .Values.store }}{{ $_ := set $store $key $value }}{{ end -}}
 {{- toYaml $store -}}
 {{- end -}}
+
+{{- define "patchguard.decisions" -}}
+{{- $decisions := dict "enabled" true "installCRD" (include "patchguard.store" . | fromYaml).installCRD -}}
+{{- range $key, $value := .Values.decisions }}{{ $_ := set $decisions $key $value }}{{ end -}}
+{{- toYaml $decisions -}}
+{{- end -}}

@@ -92,6 +92,9 @@ spec:
             - --store-max-age={{ int64 $store.maxAgeSeconds }}
             - --store-writes-per-second={{ int64 $store.writesPerSecond }}
             {{- end }}
+            {{- if (include "patchguard.decisions" . | fromYaml).enabled }}
+            - --policies={{ .Release.Namespace }}
+            {{- end }}
             {{- if .Values.dryRun }}
             - --dry-run
             {{- end }}

@@ -62,7 +62,7 @@ function mayLeaveUnion(loss: Loss, evidence: Evidence): boolean {
   return ends.some(({ index }) => words.has(name.slice(0, index).toLowerCase())) || evidence.isCoupled(loss);
 }
 
-/** Surely another's: the writer is known, and the owner is neither a stand-in nor kin. */
+/** Another's: the writer is known, and the owner is neither a stand-in nor kin. */
 const isStrangers = (loss: Loss, evidence: Evidence): boolean =>
   evidence.write.writer.manager !== '' && evidence.stake(loss).others.some((owner) => evidence.roles.isStranger(owner));
 

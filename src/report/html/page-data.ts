@@ -1,46 +1,36 @@
-import type { Action } from '../../findings/finding.js';
+import type { CaseView } from '../../cases/case-view.js';
 import type { Severity } from '../../policy/vocabulary.js';
 
-/** One finding, or past a bound several. Times are seconds since 1970. */
-export interface Occurrence {
-  readonly id: string;
-  readonly otherIds?: readonly string[];
+/** The findings of one moment, or past a bound of a longer stretch. Times are seconds since 1970. */
+export type Cell = [time: number, began: number, findings: number, writes: number, wouldDeny: number];
+
+/** One finding. Its diff and its command are made together, so neither can be shown with another's. */
+export interface Detail {
+  readonly ids: readonly string[];
   readonly time: number;
-  /** When the first write of a stored record came. */
-  readonly first?: number;
-  /** When the loop, fight or burst that it sums up began. */
-  readonly began?: number;
-  /** An index into `sources`. */
-  readonly source: number;
-  action: Action;
-  /** The same number for all findings of a write that would be denied, and 0 for the others. */
-  denial: number;
-  findings: number;
-  writes: number;
+  readonly message: string;
+  readonly diff: readonly string[];
+  /** Why the diff is not what happened, or why not all of it can be restored. */
+  readonly caveat?: string;
+  readonly isLost: boolean;
+  readonly restore?: string;
 }
 
-/** All that one user did to the same paths of one object, under one rule. */
-export interface Fold {
-  readonly user: string;
-  readonly manager: string;
-  readonly rule: string;
-  readonly severity: Severity;
+/** What one case did to one object. */
+export interface Row {
   readonly namespace: string;
   readonly object: string;
-  readonly paths: readonly string[];
-  readonly isLoss: boolean;
-  /** What shows that a lost value came back. */
-  readonly writtenBack?: string;
-  /** The finding that the message and the diff are from. */
-  readonly id: string;
-  readonly message: string;
-  readonly hint: string;
-  readonly diff: readonly string[];
-  readonly occurrences: readonly Occurrence[];
+  /** The worst. */
+  readonly severity: Severity;
+  readonly cells: readonly Cell[];
+  /** The latest of the worst, and then the others, the latest first. */
+  readonly details: readonly Detail[];
 }
 
-export interface PageData {
-  /** The starts of restore commands. */
-  readonly sources: readonly string[];
-  readonly folds: readonly Fold[];
+export interface PageCase extends Pick<CaseView, 'id' | 'open' | 'rule' | 'severity' | 'commands'> {
+  /** Its writer and, in a fight, the other side. */
+  readonly users: readonly string[];
+  readonly kind: string;
+  readonly paths: string;
+  readonly rows: readonly Row[];
 }

@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Report } from '../../cases/summary.js';
 import { SEVERITIES } from '../../policy/vocabulary.js';
-import { HOW_TO_RESTORE } from '../../restore/restore-command.js';
 import { unique } from '../../text/collections.js';
+import { printable } from '../../text/phrases.js';
+import { HOW_TO_ANSWER, kindLabel, pathsText, userLabel } from '../case-list.js';
 import { overview, policyNotes } from '../overview.js';
 import { Html, html } from './markup.js';
-import type { PageData } from './page-data.js';
+import type { PageCase } from './page-data.js';
+import type { Rows } from './rows.js';
 import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
 
@@ -20,39 +22,55 @@ function choice(label: string, values: readonly string[], textOf = (value: strin
   return html`<label>${label}<select name="${label.toLowerCase()}"><option value="">all</option>${options}</select></label>`;
 }
 
-function filterForm({ folds }: PageData): Html {
-  const every = (key: 'user' | 'rule' | 'namespace') => unique(folds.map((fold) => fold[key])).sort();
+function body(cases: readonly PageCase[]): Html {
+  const every = (valuesOf: (each: PageCase) => readonly string[]): string[] => unique(cases.flatMap(valuesOf)).sort();
+  // With no `<`, nothing in the data can end its element.
+  const json = JSON.stringify(cases, (_key, value) => (typeof value === 'string' ? printable(value) : value));
   return html`<form role="search" aria-label="Filters" autocomplete="off">
-${choice('Controller', every('user'), shortName)}
-${choice('Rule', every('rule'))}
+${choice(
+  'Controller',
+  every(({ users }) => users),
+  shortName,
+)}
+${choice(
+  'Rule',
+  every(({ rule }) => [rule]),
+)}
 ${choice('Severity', SEVERITIES)}
-${choice('Namespace', every('namespace'))}
-<label>Search<input type="search" name="search" placeholder="part of a name, path or id"></label>
-<label>Object<input type="search" name="object" placeholder="Kind namespace/name"></label>
-<label>Id<input type="search" name="id"></label>
+${choice(
+  'Namespace',
+  every(({ rows }) => rows.map(({ namespace }) => namespace)),
+)}
+<label>Search<input type="search" name="search" placeholder="part of a name, path, rule or id"></label>
 <label>From (UTC)<input type="datetime-local" step="1" name="from"></label>
 <label>To (UTC)<input type="datetime-local" step="1" name="to"></label>
-<div><label><input type="checkbox" name="deny" value="true">Would deny</label>
-<label><input type="checkbox" name="back" value="true">Written back</label>
-<a href="#">Clear filters</a></div>
-</form>`;
-}
-
-function body(data: PageData): Html {
-  // With no `<`, nothing in the data can end its element.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
-  return html`${filterForm(data)}
+<a href="#">Clear filters</a>
+</form>
 <output tabindex="-1"></output>
-<noscript><p class="notice">The timeline and the list need JavaScript. --output markdown does not.</p></noscript>
+<noscript><p class="notice">The cases need JavaScript. --output markdown does not.</p></noscript>
 <div id="results"></div>
-<p class="quiet">${HOW_TO_RESTORE}</p>
-<script type="application/json" id="data">${new Html(json)}</script>
+<p class="quiet">${HOW_TO_ANSWER} A restore shows its plan, and --apply sends it.</p>
+<script type="application/json" id="data">${new Html(json.replaceAll('<', '\\u003c'))}</script>
 <script>${new Html(SCRIPT)}</script>`;
 }
 
 /** One self-contained page. Its content policy lets it load nothing, and run nothing but its own script. */
-export function htmlReport(report: Report, data: PageData, boundsPassed: readonly string[]): string {
-  const hasRows = data.folds.length > 0;
+export function htmlReport(report: Report, rows: Rows): string {
+  const cases = report.cases.map((view): PageCase => {
+    const { id, open, rule, severity, commands, user, owners } = view;
+    const users = [userLabel(user), ...(rule === 'field-fight' ? owners : [])];
+    return {
+      id,
+      open,
+      rule,
+      severity,
+      commands,
+      users,
+      kind: kindLabel(view),
+      paths: pathsText(view, 2000),
+      rows: rows.of(id),
+    };
+  });
   const theme = html`<label>Theme <select id="theme" autocomplete="off"><option value="">system<option>light<option>dark</select></label>`;
   return html`<!doctype html>
 <html lang="en">
@@ -62,11 +80,11 @@ export function htmlReport(report: Report, data: PageData, boundsPassed: readonl
 <title>patchguard report</title>
 <style>${new Html(STYLE)}</style>
 <main>
-<header><h1>patchguard report</h1>${hasRows && theme}</header>
+<header><h1>patchguard report</h1>${cases.length > 0 && theme}</header>
 <p>${overview(report).join(' ')}</p>
 ${policyNotes(report.policy).map((note) => html`<p>${note}</p>`)}
-${boundsPassed.map((note) => html`<p class="notice">${note}</p>`)}
-${hasRows && body(data)}
+${rows.notes().map((note) => html`<p class="notice">${note}</p>`)}
+${cases.length > 0 && body(cases)}
 </main>
 </html>`.text;
 }

@@ -1,6 +1,3 @@
-import { escapeGlob } from '../../policy/patterns.js';
-import { restoreCommand, shellWord } from '../../restore/restore-command.js';
-import { unique } from '../../text/collections.js';
 import { counted } from '../../text/phrases.js';
 import * as elements from './browser/elements.js';
 import * as list from './browser/list.js';
@@ -8,7 +5,7 @@ import * as main from './browser/main.js';
 import * as selection from './browser/selection.js';
 import * as timeline from './browser/timeline.js';
 
-const SHARED = { counted, unique, escapeGlob, shellWord, restoreCommand };
+const SHARED = { counted };
 
 /** The source text of these functions. So a file in browser/ exports all that it declares, and uses nothing else. */
 export const SCRIPT = [SHARED, elements, selection, timeline, list, main]

@@ -21,10 +21,6 @@ export function address(filters: URLSearchParams, changes: Record<string, string
   return `#${new URLSearchParams(entries.filter(([, value]) => value !== ''))}`;
 }
 
-export function link(filters: URLSearchParams, name: string, value: string): Element {
-  return element('a', { href: address(filters, { [name]: value }) }, value);
-}
-
 /** The first `size` items, and a button for the next ones. */
 export function paged<Item>(
   items: readonly Item[],

@@ -1,49 +1,39 @@
 import { counted } from '../../../text/phrases.js';
-import type { PageData } from '../page-data.js';
-import { address, element, link, paged } from './elements.js';
-import { section, worst } from './list.js';
-import { ranked, select, tally } from './selection.js';
-import { axisOf, timeline } from './timeline.js';
+import type { PageCase } from '../page-data.js';
+import { address, type Child, element, paged } from './elements.js';
+import { section } from './list.js';
+import { cellsOf, select, tally } from './selection.js';
+import { axisOf, axisRow } from './timeline.js';
 
-export function results(
-  { folds: all, sources }: PageData,
-  filters: URLSearchParams,
-): { totals: string; drawn: Element } {
-  const folds = select(all, filters);
-  const { findings, wouldDeny } = tally(folds);
-  const totals =
-    `${findings} of ${counted(tally(all).findings, 'finding')}, in ${counted(folds.length, 'row')}. ` +
-    `Enforce mode would deny ${counted(wouldDeny, 'write')} among them.`;
-  if (folds.length === 0) return { totals, drawn: element('p', {}, 'No finding on this page fits these filters.') };
-  const controllers = ranked(folds, ({ user }) => [user]);
-  const denied = ranked(select(folds, new URLSearchParams('deny=true')), ({ namespace }) => [namespace]);
-  const view = { filters, sources, isOpen: folds.length <= 3 };
-  const drawn = element(
-    'div',
-    {},
-    denied.length > 0 &&
-      element(
-        'p',
-        {},
-        'Would be denied in ',
-        worst(denied, (name) => link(filters, 'namespace', name), 8),
-      ),
-    element('h2', {}, 'Timeline'),
-    element(
-      'p',
-      { class: 'quiet' },
-      'A bar counts findings. A band above it is a loop, a fight, a burst or the repeats of a stored record. Each leads to its findings.',
+export function results(all: readonly PageCase[], filters: URLSearchParams): { totals: string; drawn: Child } {
+  const cases = select(all, filters);
+  const rowsOf = (some: readonly PageCase[]) => some.flatMap(({ rows }) => rows);
+  const totals = `${tally(rowsOf(cases)).findings} of ${counted(tally(rowsOf(all)).findings, 'finding')}, in ${counted(cases.length, 'case')}.`;
+  const view = { all, filters, axis: axisOf(cellsOf(rowsOf(cases)), filters) };
+  const part = (heading: string, own: readonly PageCase[]): Child =>
+    own.length > 0 && [
+      element('h2', {}, `${heading} (${own.length})`),
+      axisRow(view.axis),
+      paged(own, 25, 'cases', (found) => section(found, found === cases[0], view)),
+    ];
+  const drawn = [
+    part(
+      'Open cases',
+      cases.filter(({ open }) => open),
     ),
-    timeline(controllers, axisOf(folds, filters), filters),
-    element('h2', {}, 'Controllers, worst first'),
-    paged(controllers, 20, 'controllers', (controller, rank) => section(controller, rank, view)),
-  );
+    part(
+      'Answered, or only info',
+      cases.filter(({ open }) => !open),
+    ),
+    cases.length === 0 &&
+      element('p', {}, 'Nothing on this page fits these filters. patchguard explain shows any finding by its id.'),
+  ];
   return { totals, drawn };
 }
 
 /** The address holds the filters, and the controls only mirror it, so links and Back work by themselves. */
 export function runPage(): void {
-  const data = JSON.parse(document.getElementById('data')?.textContent ?? '') as PageData;
+  const cases = JSON.parse(document.getElementById('data')?.textContent ?? '') as PageCase[];
   const [form, status, target] = [
     document.forms[0],
     document.querySelector('output'),
@@ -52,21 +42,18 @@ export function runPage(): void {
   if (!form || !status || !target) return;
   const controls = [...form.querySelectorAll<HTMLInputElement | HTMLSelectElement>('[name]')];
   const current = () => new URLSearchParams(location.hash.slice(1));
-  const isBox = (control: Element): control is HTMLInputElement & { type: 'checkbox' } =>
-    control.matches('[type=checkbox]');
   let typingIn: EventTarget | null = null;
 
   const draw = (): void => {
-    const { totals, drawn } = results(data, current());
+    const { totals, drawn } = results(cases, current());
     status.value = totals;
-    target.replaceChildren(drawn);
+    target.replaceChildren(element('div', {}, drawn));
   };
   const follow = (): void => {
     typingIn = null;
     for (const control of controls) {
       const value = current().get(control.name) ?? '';
-      if (isBox(control)) control.checked = value !== '';
-      else control.value = value;
+      control.value = value;
       // A link from another report may name what this one lacks.
       if (control instanceof HTMLSelectElement && control.value !== value)
         control.add(new Option(value, value, false, true));
@@ -78,10 +65,13 @@ export function runPage(): void {
   form.addEventListener('input', (event) => {
     const control = controls.find((each) => each === event.target);
     if (!control) return;
-    const next = address(current(), { [control.name]: isBox(control) && !control.checked ? '' : control.value });
     // A typed word is one step back, not one a letter.
-    history[typingIn === control ? 'replaceState' : 'pushState'](null, '', next);
-    typingIn = control.matches('input:not([type=checkbox])') ? control : null;
+    history[typingIn === control ? 'replaceState' : 'pushState'](
+      null,
+      '',
+      address(current(), { [control.name]: control.value }),
+    );
+    typingIn = control.matches('input') ? control : null;
     draw();
   });
   form.addEventListener('submit', (event) => event.preventDefault());
@@ -96,4 +86,5 @@ export function runPage(): void {
   // Later than the browser's own restoring of controls.
   addEventListener('pageshow', () => setTimeout(follow));
   follow();
+  if (current().get('search')) status.scrollIntoView();
 }

@@ -1,10 +1,10 @@
 import { counted } from '../../../text/phrases.js';
-import type { Fold } from '../page-data.js';
-import { address, element, instant, link, paged, timeText } from './elements.js';
-import { byRule, occurrencesOf, rangeOf, tally } from './selection.js';
+import type { Cell, PageCase } from '../page-data.js';
+import { address, element, instant, timeText } from './elements.js';
+import { cellsOf, rangeOf } from './selection.js';
 
 /** The stretch of time that all lanes share, in slots of `step` seconds. */
-interface Axis {
+export interface Axis {
   readonly from: number;
   readonly to: number;
   readonly start: number;
@@ -12,11 +12,9 @@ interface Axis {
   readonly slots: number;
 }
 
-export function axisOf(folds: readonly Fold[], filters: URLSearchParams): Axis {
+export function axisOf(cells: readonly Cell[], filters: URLSearchParams): Axis {
   let [earliest, latest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { time, first = time, began = first } of occurrencesOf(folds)) {
-    [earliest, latest] = [Math.min(earliest, began), Math.max(latest, time)];
-  }
+  for (const [time, began] of cells) [earliest, latest] = [Math.min(earliest, began || time), Math.max(latest, time)];
   const range = rangeOf(filters);
   const from = range[0] || earliest;
   const to = Math.max(from, range[1] || latest);
@@ -31,18 +29,17 @@ export function axisRow({ start, step, slots }: Axis): Element {
   const length = step * slots;
   const labels = [0, 0.25, 0.5, 0.75, 1].map((share) => timeText(start + share * length));
   const ticks = labels.map((label) => element('span', {}, length > 12 * 3600 ? label.slice(5, 16) : label.slice(11)));
-  return element('div', { class: 'lane axis' }, element('span', {}, 'UTC'), element('div', {}, ticks));
+  return element('div', { class: 'axis' }, ticks);
 }
 
-export function lane(folds: readonly Fold[], axis: Axis, filters: URLSearchParams): Element {
-  const { user = '', rule = '', severity = '' } = folds[0] ?? {};
-  const own = { controller: user, rule, severity };
+/** A bar counts writes. A band above it is a loop, a fight, a burst or the repeats of a stored record. */
+export function lane({ id, severity, rows }: PageCase, axis: Axis, filters: URLSearchParams): Element {
   const slotOf = (time: number) => Math.floor((Math.min(Math.max(time, axis.from), axis.to) - axis.start) / axis.step);
   const counts = new Map<number, number>();
   const spans: [number, number][] = [];
-  for (const { time, first, began = first, findings } of occurrencesOf(folds)) {
-    counts.set(slotOf(time), (counts.get(slotOf(time)) ?? 0) + findings);
-    if (began !== undefined) spans.push([began, time]);
+  for (const [time, began, , writes] of cellsOf(rows)) {
+    counts.set(slotOf(time), (counts.get(slotOf(time)) ?? 0) + writes);
+    if (began) spans.push([began, time]);
   }
   const runs: [number, number][] = [];
   for (const [from, to] of spans.sort((a, b) => a[0] - b[0])) {
@@ -61,7 +58,11 @@ export function lane(folds: readonly Fold[], axis: Axis, filters: URLSearchParam
     const [from, to] = [Math.max(start, axis.from), Math.min(end, axis.to)];
     return element(
       'svg:a',
-      { class: kind, tabindex: -1, href: address(filters, { ...own, from: instant(from), to: instant(to) }) },
+      {
+        class: kind,
+        tabindex: -1,
+        href: address(filters, { search: filters.get('search') || id, from: instant(from), to: instant(to) }),
+      },
       element('svg:title', {}, `${title}, ${timeText(from)} to ${timeText(to)}`),
       shapes.map((shape) => element('svg:rect', shape)),
     );
@@ -70,7 +71,7 @@ export function lane(folds: readonly Fold[], axis: Axis, filters: URLSearchParam
   const bars = [...counts].map(([x, count]) => {
     const [start, height] = [axis.start + x * axis.step, 6 + (12 * count) / peak];
     const target = { class: 'target', x, y: 8, width: 1, height: 20 };
-    return mark('bar', start, start + axis.step - 1, counted(count, 'finding'), target, {
+    return mark('bar', start, start + axis.step - 1, counted(count, 'write'), target, {
       x,
       y: 28 - height,
       width: 0.85,
@@ -80,30 +81,6 @@ export function lane(folds: readonly Fold[], axis: Axis, filters: URLSearchParam
   const bands = runs.map(([from, to]) =>
     mark('run', from, to, 'Goes on', { x: slotOf(from), y: 0, width: slotOf(to) - slotOf(from) + 0.85, height: 8 }),
   );
-  const { findings } = tally(folds);
   const picture = { class: severity, viewBox: `0 0 ${axis.slots} 28`, preserveAspectRatio: 'none', role: 'img' };
-  return element(
-    'div',
-    { class: 'lane', 'data-rule': rule },
-    element(
-      'span',
-      {},
-      element('a', { href: address(filters, own) }, rule),
-      element('span', { class: 'quiet' }, ` ${severity}, ${findings}`),
-    ),
-    element('svg:svg', { ...picture, 'aria-label': `${counted(findings, 'finding')} over time` }, bands, bars),
-  );
-}
-
-/** One lane for each controller and rule. The axis comes again now and then, since a sticky one would cover rows. */
-export function timeline(controllers: readonly [string, Fold[]][], axis: Axis, filters: URLSearchParams): Element[] {
-  return paged(controllers, 20, 'controllers', ([user, folds], rank) =>
-    element(
-      'div',
-      { class: 'track' },
-      rank % 7 === 0 && axisRow(axis),
-      link(filters, 'controller', user),
-      byRule(folds).map((own) => lane(own, axis, filters)),
-    ),
-  );
+  return element('svg:svg', { ...picture, 'aria-label': 'Its writes over time' }, bands, bars);
 }

@@ -1,0 +1,126 @@
+// The narrowest entry that answers a case, and the Policy object that holds it.
+import { hash } from 'node:crypto';
+import type { JsonObject } from '../fields/json.js';
+import { PathError, parsePath } from '../fields/path-parser.js';
+import { builtInPolicy } from '../policy/built-in.js';
+import { POLICY_OBJECT } from '../policy/decisions.js';
+import { anyGlob, escapeGlob, PathPatterns } from '../policy/patterns.js';
+import { isLossRule } from '../policy/vocabulary.js';
+import { InputError } from '../text/input-error.js';
+import { listed, printable } from '../text/phrases.js';
+import type { Case } from './case.js';
+import { patternsOf, type SeenPath } from './case-paths.js';
+
+export type Verb = 'allow' | 'protect';
+
+export interface Answer {
+  readonly verb: Verb;
+  readonly found: Case;
+  /** Undefined where the entry covers the whole rule. */
+  readonly paths: readonly string[] | undefined;
+  /** The open paths of the case that it leaves open. */
+  readonly leftOpen: readonly string[];
+  /** The paths of a `protect` entry that an `allow` entry outranks. */
+  readonly outranked: readonly string[];
+}
+
+function refuse(why: string): never {
+  throw new InputError(printable(why));
+}
+
+function patternsIn(texts: readonly string[]): PathPatterns {
+  try {
+    return PathPatterns.of(texts);
+  } catch (error) {
+    if (error instanceof PathError) refuse(`--path: ${error.message}`);
+    throw error;
+  }
+}
+
+/** An `allow` covers what lies beneath its path, and a `protect` stops the loss of what lies above its own. */
+function answers(verb: Verb, patterns: PathPatterns, { path, isProtectable }: SeenPath): boolean {
+  if (verb === 'allow') return patterns.covers(path);
+  return isProtectable && !path.reduce((partway, step) => partway.after(step), patterns).exhausted;
+}
+
+function pathsFor(verb: Verb, { id, rule, paths }: Case, chosen: Choice): readonly string[] | undefined {
+  const pressing = chosen.ofFinding ? paths.all.filter(({ text }) => chosen.ofFinding?.includes(text)) : paths.pressing;
+  for (const text of chosen.paths) {
+    const patterns = patternsIn([text]);
+    if (!paths.all.some((seen) => answers(verb, patterns, seen)))
+      refuse(
+        `to ${verb} ${text} would answer nothing of case ${id}, which has ${listed(patternsOf(paths.all)) || 'no paths'}`,
+      );
+  }
+  if (chosen.paths.length > 0) return chosen.paths;
+  // For the other rules one entry has to cover a whole finding.
+  if (!isLossRule(rule) && !paths.isComplete) return undefined;
+  const usable = verb === 'allow' ? pressing : pressing.filter(({ isProtectable }) => isProtectable);
+  if (usable.length > 0) return patternsOf(usable, paths.pressing);
+  if (pressing.length === 0) refuse(`case ${id} has no recorded path`);
+  return refuse(
+    `${listed(patternsOf(pressing))} cannot be protected: protect stops a value from going, and here it is overwritten, empty, or beyond a webhook's reach`,
+  );
+}
+
+export interface Choice {
+  /** From --path. */
+  readonly paths: readonly string[];
+  /** Where a finding was named in place of its case, its paths. */
+  readonly ofFinding?: readonly string[];
+}
+
+export function answerTo(verb: Verb, found: Case, chosen: Choice = { paths: [] }): Answer {
+  if (verb === 'protect' && !isLossRule(found.rule))
+    refuse(`case ${found.id} is of ${found.rule}, which loses nothing to protect: fix the writer, or allow it`);
+  const paths = pathsFor(verb, found, chosen);
+  const patterns = paths && patternsIn(paths);
+  const where = (state: SeenPath['state'], isAnswered: boolean): string[] =>
+    patternsOf(
+      found.paths.all.filter(
+        (seen) => seen.state === state && (!patterns || answers(verb, patterns, seen)) === isAnswered,
+      ),
+    );
+  return {
+    verb,
+    found,
+    paths,
+    leftOpen: where('open', false),
+    outranked: verb === 'protect' ? where('allowed', true) : [],
+  };
+}
+
+export function entryOf({ found: { user, group, kind, rule }, paths }: Answer): JsonObject {
+  return {
+    users: [escapeGlob(user)],
+    groups: [escapeGlob(group)],
+    kinds: [escapeGlob(kind)],
+    ...(!isLossRule(rule) && { rules: [rule] }),
+    ...(paths && { paths: [...paths] }),
+  };
+}
+
+/** What the built-in policy protects, and this answer would let go. */
+export function builtInsAllowed({ verb, found, paths }: Answer): string[] {
+  if (verb !== 'allow' || !paths || !isLossRule(found.rule)) return [];
+  const allowed = PathPatterns.of(paths);
+  return (builtInPolicy.protect ?? [])
+    .filter(({ groups = ['*'] }) => anyGlob(groups)(found.group))
+    .flatMap((entry) => entry.paths.filter((path) => allowed.covers(parsePath(path))));
+}
+
+interface Details {
+  readonly namespace: string;
+  readonly reason?: string;
+  readonly expires?: string;
+}
+
+/** The name follows from the entry, so to answer again replaces this decision and no other. */
+export function manifestOf(answer: Answer, { namespace, reason, expires }: Details): JsonObject {
+  const [{ verb, found }, entry] = [answer, entryOf(answer)];
+  const words = `${found.user.replace(/^system:serviceaccount:/, '')} ${found.kind}`.toLowerCase().slice(0, 80);
+  const digest = hash('sha256', JSON.stringify(entry)).slice(0, 8);
+  const name = [verb, ...(words.match(/[a-z0-9]+/g) ?? []), digest, ...(expires ? ['temporary'] : [])].join('-');
+  const spec = { reason: reason ?? `answers case ${found.id}`, ...(expires && { expires }), [verb]: [entry] };
+  return { ...POLICY_OBJECT, metadata: { name, namespace }, spec };
+}

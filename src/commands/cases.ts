@@ -1,0 +1,41 @@
+import { viewOf } from '../cases/case-view.js';
+import { CommandLines } from '../cases/command-lines.js';
+import { jsonText } from '../fields/json-text.js';
+import { caseBlock, HOW_TO_ANSWER } from '../report/case-list.js';
+import { explanation } from '../report/explanation.js';
+import { markdownMarkup, terminalMarkup } from '../report/markup.js';
+import { print } from '../report/terminal.js';
+import { counted } from '../text/phrases.js';
+import type { CaseFlags } from './flags.js';
+import { findCase, readCases } from './read-cases.js';
+
+export async function listCases(
+  files: readonly string[],
+  flags: CaseFlags & { readonly all?: boolean; readonly output: 'table' | 'json' },
+): Promise<number> {
+  const [{ cases, unreadable }, lines] = [await readCases(files, flags), new CommandLines(files, flags)];
+  const all = cases.all();
+  const open = all.filter(({ isOpen }) => isOpen);
+  const views = (flags.all ? all : open).map((found) => viewOf(found, lines));
+  if (flags.output === 'json') await print(jsonText({ cases: views }, 2));
+  else {
+    for (const view of views) await print(`${caseBlock(view)}\n`);
+    const rest =
+      all.length > views.length ? ` --all lists ${all.length - views.length} more, answered or with only info.` : '';
+    await print(`${counted(open.length, 'case is', 'cases are')} open.${rest}`);
+    if (open.length > 0) await print(HOW_TO_ANSWER);
+  }
+  return unreadable > 0 ? 2 : 0;
+}
+
+export async function explain(
+  id: string,
+  files: readonly string[],
+  flags: CaseFlags & { readonly output: 'text' | 'markdown' },
+): Promise<number> {
+  const { found, finding = found.sample, unreadable } = await findCase(id, files, flags);
+  // A bug report goes to someone who has no use for this cluster's commands.
+  const [markup, lines] = flags.output === 'text' ? [terminalMarkup, new CommandLines(files, flags)] : [markdownMarkup];
+  await print(explanation(found, viewOf(found, lines), finding, markup));
+  return unreadable > 0 ? 2 : 0;
+}

@@ -1,0 +1,78 @@
+import { type Case, caseIdOf } from '../cases/case.js';
+import { type CaseOptions, Cases, type Counted } from '../cases/cases.js';
+import { Preview } from '../cases/preview.js';
+import { blamed } from '../cases/write-backs.js';
+import type { StoredFinding } from '../input/findings-file.js';
+import { policyOf, readPolicyParts } from '../input/policy-file.js';
+import type { Policy } from '../policy/policy.js';
+import { Progress } from '../report/progress.js';
+import { InputError } from '../text/input-error.js';
+import { printable } from '../text/phrases.js';
+import { findingsFrom, sourceName } from './findings-source.js';
+import type { CaseFlags } from './flags.js';
+import { keepHeapSmall } from './small-heap.js';
+
+export const decisionsAt = ({ policies, store }: CaseFlags): string => policies ?? store;
+
+/** What --policy names, over the cluster's own. Logs are read beside a cluster only where a flag asks for one. */
+async function policyInForce(
+  files: readonly string[],
+  flags: CaseFlags & { apply?: boolean },
+  notes: string[],
+): Promise<Policy> {
+  const given = await readPolicyParts(flags.policy);
+  if (files.length > 0 && !(flags.kubeconfig || flags.context || flags.policies || flags.apply)) return policyOf(given);
+  const { clusterPolicy } = await import('../decisions/cluster-policy.js');
+  const { file, decisions } = await clusterPolicy(flags, decisionsAt(flags), (text) => notes.push(text));
+  const others = decisions.filter(({ name }) => !given.decisions.some((each) => each.name === name));
+  return policyOf({ file: given.file ?? file, decisions: [...others, ...given.decisions] });
+}
+
+interface Reading extends Pick<CaseOptions, 'keepsValuesOf'> {
+  /** Findings are judged anew under the policy, in place of being shown as recorded. */
+  readonly previews?: boolean;
+  each?(recorded: StoredFinding, counted: Counted | undefined): void;
+}
+
+export async function readCases(
+  files: readonly string[],
+  flags: CaseFlags,
+  { previews, keepsValuesOf, each }: Reading = {},
+): Promise<{ cases: Cases; unreadable: number; preview?: Preview }> {
+  keepHeapSmall();
+  const [progress, notes] = [new Progress(files), [] as string[]];
+  const policy = await policyInForce(files, flags, notes);
+  const preview = previews ? new Preview(policy) : undefined;
+  const cases = new Cases(policy, { preview, keepsValuesOf });
+  for await (const recorded of findingsFrom(files, flags, progress)) {
+    const counted = cases.add(recorded);
+    each?.(recorded, counted);
+  }
+  // Only now, since a store that cannot be read either has the better message.
+  for (const note of notes) progress.note(printable(note));
+  progress.finish();
+  return { cases, unreadable: progress.problems, preview };
+}
+
+/** The case that an id names and, where it is a finding's, that finding. */
+export async function findCase(
+  given: string,
+  files: readonly string[],
+  flags: CaseFlags,
+): Promise<{ found: Case; finding?: StoredFinding; unreadable: number }> {
+  const id = given.trim();
+  let finding: StoredFinding | undefined;
+  const { cases, unreadable } = await readCases(files, flags, {
+    keepsValuesOf: (caseId) => caseId === id,
+    each(recorded) {
+      const named =
+        [recorded.earlier, recorded].find((each) => each?.id === id) ?? (recorded.otherIds?.includes(id) && recorded);
+      if (named && finding?.action !== 'denied') finding = blamed(named);
+    },
+  });
+  const found = cases.get(finding ? caseIdOf(finding) : id);
+  if (found) return { found, finding, unreadable };
+  const hint =
+    files.length > 0 ? '' : '. A new finding takes a moment to arrive, and `patchguard cases` lists the cases';
+  throw new InputError(`${sourceName(files)} has no case or finding with the id ${printable(id)}${hint}`);
+}
