@@ -61,6 +61,8 @@ const values = section({
     writesPerSecond: z.int().min(1).max(1000),
   }),
   decisions: section({ enabled: z.boolean(), installCRD: z.boolean() }),
+  openReports: section({ enabled: z.boolean() }),
+  clusterName: z.string().max(253),
   certificates: section({
     lifetimeSeconds: z
       .int()

@@ -57,6 +57,11 @@ decisions:
   enabled: true
   # Default: as store.installCRD. Uninstalling leaves the CRD and the decisions.
   # installCRD: true
+# Each namespace's open cases as an openreports.io Report, whose CRDs you install (docs/cases.md).
+openReports:
+  enabled: false
+# Goes into each finding, for reading several clusters' logs together.
+clusterName: ""
 
 certificates:
   lifetimeSeconds: 31536000

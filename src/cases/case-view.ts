@@ -14,6 +14,7 @@ export interface CaseView extends Pick<Case, 'id' | 'user' | 'group' | 'kind' | 
   readonly openPaths: readonly string[];
   readonly owners: readonly string[];
   readonly managers: readonly string[];
+  readonly clusters: readonly string[];
   readonly firstTime: string;
   readonly time: string;
   /** The id of the finding that shows it best. */
@@ -30,6 +31,7 @@ export function viewOf(found: Case, lines?: CommandLines): CaseView {
     openPaths: patternsOf(paths.all.filter(({ state }) => state === 'open')),
     owners: few.owners,
     managers: few.managers,
+    clusters: [...found.clusters].sort(),
     firstTime: new Date(found.first).toISOString(),
     time: new Date(found.last).toISOString(),
     finding: found.sample.id,

@@ -10,7 +10,7 @@ import { type Amounts, addAmounts, firstTimeOf, noAmounts } from './counting.js'
 /** A case's findings of one severity, with the id, time and hint of the latest. */
 export interface Level extends Amounts, Pick<StoredFinding, 'id' | 'time' | 'hint' | 'severity'> {}
 
-const FEW = 10;
+const [FEW, MAX_CLUSTERS] = [10, 1000];
 const rankOf = (severity: Severity): number => SEVERITIES.length - SEVERITIES.indexOf(severity);
 
 /** Keeps the first few by name, so that the order of reading makes no difference. */
@@ -40,6 +40,7 @@ export class Case {
   readonly levels: Level[] = [];
   /** Up to ten of each. */
   readonly few = { owners: [] as string[], managers: [] as string[], objects: [] as ObjectReference[] };
+  readonly clusters = new Set<string>();
   objects = 0;
   openObjects = 0;
   /** Some write took values away. */
@@ -93,6 +94,7 @@ export class Case {
     [this.first, this.last] = [Math.min(this.first, firstTimeOf(finding)), Math.max(this.last, at)];
     this.hasLostValues ||= isLossRule(this.rule) && severity !== 'info' && hasLanded(finding);
     for (const owner of finding.owners) keepFew(this.few.owners, owner);
+    if (finding.cluster && this.clusters.size < MAX_CLUSTERS) this.clusters.add(finding.cluster);
     keepFew(this.few.managers, finding.manager);
     if (isOpen && this.openObjects === 1) this.few.objects.length = 0;
     if (isOpen || !this.isOpen) keepFew(this.few.objects, finding.object, objectLabel);

@@ -71,7 +71,7 @@ export class Cases {
     const within = this.byId.get(id) ?? new Case(kept);
     this.byId.set(id, within);
 
-    const object = hash(id, objectLabel(finding.object));
+    const object = hash(id, finding.cluster ?? '', objectLabel(finding.object));
     const [isOpen, wasOpen] = [this.addPaths(within, finding, object), this.objects.get(object)];
     if (wasOpen === undefined) within.objects++;
     if (isOpen && !wasOpen) within.openObjects++;

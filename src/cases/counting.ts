@@ -47,7 +47,8 @@ export class Counting {
   duplicates = 0;
   private readonly known = new Map<number, Known>();
   private readonly laterLines = new Set<number>();
-  private readonly counted = new LRUCache<number, number>({ max: SUMS_REMEMBERED });
+  // With `max`, it would take all its room at once, and there may be one of these for each namespace.
+  private readonly counted = new LRUCache<number, number>({ maxSize: SUMS_REMEMBERED, sizeCalculation: () => 1 });
 
   has({ id }: StoredFinding): boolean {
     return this.known.has(hash(id));

@@ -15,6 +15,8 @@ export interface SchemaSource {
 export interface ServeFlags extends PolicyFlags {
   readonly policy?: string;
   readonly policies?: string;
+  readonly clusterName?: string;
+  readonly openReports?: boolean;
   readonly host: string;
   readonly port: number;
   readonly metricsPort: number;
@@ -148,6 +150,10 @@ export function serveOptions(): Option[] {
       namespaceName,
     ),
     new Option('--policies <namespace>', 'follow the decisions in this namespace').argParser(namespaceName),
+    new Option('--cluster-name <name>', 'put this into each finding'),
+    new Option('--open-reports [boolean]', "keep each namespace's open cases as an openreports.io Report")
+      .preset('true')
+      .argParser(trueOrFalse),
     new Option('--store-max-records <count>', 'how many records the store may hold')
       .argParser(numberFrom(10, 100_000))
       .default(5000),

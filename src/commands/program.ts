@@ -9,6 +9,7 @@ import {
   failOnOption,
   objectOptions,
   outputOption,
+  policyOption,
   policyOptions,
   repeatable,
   serveOptions,
@@ -64,6 +65,14 @@ export function program(): Command {
     'answer a case or finding: block this writer from losing these paths',
     answerOptions(),
   ).action(async (id, files, flags) => exit((await import('./answer.js')).answer('protect', id, files, flags)));
+  command('test <command...>', "run an operator's envtest suite, given after --, and judge its writes", [
+    new Option('--plant', "give each new custom object another's label, annotation and finalizer"),
+    repeatable('--foreign <group>', "plant those, and in this API group's kinds a spec field too"),
+    policyOption(),
+    failOnOption().default('warning'),
+    new Option('--junit <file>', 'write the result as JUnit XML too'),
+    new Option('--record <file>', 'keep the recording, for replay'),
+  ]).action(async (words, flags) => exit((await import('./test.js')).test(words, flags)));
   command('findings [files...]', 'list the findings in the store, or in logs', [
     ...sourceOptions(),
     outputOption('table', 'jsonl'),
@@ -81,6 +90,7 @@ export function program(): Command {
   command('restore [files...]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
     .addOption(repeatable('--path <path>', 'restore only this path'))
     .option('--apply', 'send the patches')
+    .option('--all', 'list every finding, and not only the first of each outcome')
     .action(async (files, flags) => exit((await import('./restore.js')).restore(files, flags)));
   command('marks', 'list the marks that repairs and restores have left on objects', [
     ...objectOptions(),
@@ -94,7 +104,7 @@ export function program(): Command {
 
   return root.hook('preAction', (_root, chosen) => {
     const { policy, crds = [] } = chosen.opts<{ policy?: string | string[]; crds?: string[] }>();
-    if ([chosen.args, policy, crds].flat().filter((file) => file === '-').length > 1) {
+    if ([chosen.name() === 'test' ? [] : chosen.args, policy, crds].flat().filter((file) => file === '-').length > 1) {
       throw new InputError('only one file can be -, standard input');
     }
   });

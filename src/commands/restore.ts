@@ -8,7 +8,7 @@ import {
   fallsShort,
   isRefusal,
   notesOf,
-  outcomeLines,
+  outcomeBlocks,
   outcomeSummary,
   plannedLines,
 } from '../report/restore-outcomes.js';
@@ -23,6 +23,7 @@ import type { SourceFlags } from './flags.js';
 
 export interface RestoreFlags extends SourceFlags {
   readonly apply?: boolean;
+  readonly all?: boolean;
   readonly path?: readonly string[];
 }
 
@@ -69,7 +70,7 @@ async function restoreMany(findings: readonly Recorded[], flags: RestoreFlags, r
     findings.filter((finding) => !reasonToSkip(finding)),
     false,
   );
-  for (const outcome of outcomes) await print(outcomeLines(outcome));
+  for (const block of outcomeBlocks(outcomes, flags.all === true)) await print(block);
   await print(outcomeSummary(outcomes, flags.apply === true));
   if (skipped('stopped') > 0)
     say(`Left out: ${counted(skipped('stopped'), 'finding')} of writes that were denied or repaired.`);

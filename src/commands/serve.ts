@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeConfig } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
 import type { DecisionApi } from '../decisions/decision-api.js';
 import { Guard } from '../guard/guard.js';
@@ -26,6 +27,7 @@ const FLUSH_MS = 5000;
 
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
 async function connect(flags: ServeFlags): Promise<{
+  config?: KubeConfig;
   eventsApi?: EventsApi;
   store?: CertificateStore;
   schemaApi?: SchemaApi;
@@ -35,6 +37,8 @@ async function connect(flags: ServeFlags): Promise<{
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
   const inPod = isInPod();
   if (certSecret && !service) throw new InputError('--cert-secret needs --service, the name to certify');
+  if (flags.openReports && !flags.store)
+    throw new InputError('--open-reports needs --store, from which the reports are made');
   if (flags.context && !kubeconfig) throw new InputError('--context needs --kubeconfig');
   if (!kubeconfig && !inPod) {
     for (const [flag, value] of Object.entries({
@@ -48,7 +52,6 @@ async function connect(flags: ServeFlags): Promise<{
   // A server's live data is small, so with less room than this full collections come often enough to slow reviews.
   keepHeapSmall(50);
   // The client costs about 70 MiB and a second to load.
-  const { clientConfiguration } = await import('../kube/connection.js');
   const { loadKubeConfig, podKubeConfig } = await import('../kube/kubeconfig.js');
   const { eventsApi } = await import('../sinks/events-api.js');
   const { certificateStore } = await import('../tls/certificate-store.js');
@@ -62,12 +65,12 @@ async function connect(flags: ServeFlags): Promise<{
     ageSeconds: flags.storeMaxAge,
     writesPerSecond: flags.storeWritesPerSecond,
   };
-  const configuration = clientConfiguration(config);
   const names = certSecret &&
     service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
   return {
+    config,
     eventsApi: eventsApi(config),
-    store: names ? certificateStore(configuration, names) : undefined,
+    store: names ? certificateStore(config, names) : undefined,
     schemaApi: schemaApi(config, flags),
     decisionApi: flags.policies ? decisionApi(config, flags.policies) : undefined,
     findingStore: flags.store ? { api: storeApi(config, flags.store), bounds } : undefined,
@@ -105,10 +108,12 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const stderr = new Output(process.stderr);
   const log = createLog(stderr);
   const metrics = new Metrics();
-  const guard = Object.assign(new Guard(new Policy()), { allowFlags: allowFlags(flags) });
+  const guard = Object.assign(new Guard(new Policy()), {
+    install: { cluster: flags.clusterName, allowFlags: allowFlags(flags) },
+  });
   const policy = new LivePolicy(guard, flags, metrics, log);
   await policy.followFile();
-  const { eventsApi, store, schemaApi, decisionApi, findingStore } = await connect(flags);
+  const { config, eventsApi, store, schemaApi, decisionApi, findingStore } = await connect(flags);
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
@@ -125,6 +130,11 @@ export async function serve(flags: ServeFlags): Promise<never> {
     loaded: Promise.all([schemas?.start(), decisionApi && policy.followDecisions(decisionApi)]),
     requireClientCertificate: Boolean(flags.clientCa),
   });
+
+  if (config && flags.store && flags.openReports) {
+    const { ReportKeeper } = await import('../server/report-keeper.js');
+    void new ReportKeeper(config, flags.store, metrics, complain).keep(guard);
+  }
 
   // A signal must also end a start that still waits for its certificate or schemas.
   const started = server.start(flags).then((urls) => log.info({ ...urls, events: eventsApi !== undefined }, 'ready'));

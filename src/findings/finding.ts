@@ -43,6 +43,8 @@ export interface Finding {
   readonly doubt?: string;
   /** The known bug whose signature the loss bears. */
   readonly bug?: string;
+  /** From --cluster-name. */
+  readonly cluster?: string;
   readonly mode: Mode;
   readonly action: Action;
   /** Whether `enforce` mode, with the same policy, denies this write. */

@@ -14,13 +14,13 @@ const NAME_BYTES = 256;
 const MAX_OWNERS = 20;
 const MAX_SETS = 10;
 
-export type Outcome = Pick<Finding, 'rule' | 'mode' | 'action' | 'wouldDeny'>;
+export type Outcome = Pick<Finding, 'rule' | 'cluster' | 'mode' | 'action' | 'wouldDeny'>;
 
 /** Turns what a rule saw into the record that is kept. */
 export function toFinding(
   scene: Scene,
   seen: Observation,
-  { rule, mode, action, wouldDeny }: Outcome,
+  { rule, cluster, mode, action, wouldDeny }: Outcome,
   now: number,
 ): Finding {
   const { update, stored, uid, identity, progress, writer } = scene.write;
@@ -51,6 +51,7 @@ export function toFinding(
     reason: seen.reason,
     ...(seen.doubt && { doubt: seen.doubt }),
     ...(seen.bug && { bug: seen.bug }),
+    ...(cluster && { cluster: name(cluster) }),
     mode,
     action,
     wouldDeny,

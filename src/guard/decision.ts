@@ -44,11 +44,18 @@ export interface Item {
   readonly isRoutine: boolean;
 }
 
+/** What a guard says of where it runs. */
+export interface Install {
+  readonly cluster?: string;
+  /** What the command that a denial names needs after the finding's id. */
+  readonly allowFlags?: string;
+}
+
 interface Call {
   readonly mode: Mode;
   readonly vantage: Vantage;
   readonly now: number;
-  readonly allowFlags: string;
+  readonly install: Install;
 }
 
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
@@ -68,7 +75,7 @@ function outcomeText({ action, wouldDeny }: Finding, { response }: Item): string
 
 /** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
 export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<Decision, 'faults'> {
-  const { mode, vantage, now } = call;
+  const { mode, vantage, now, install } = call;
   const repairs = items.filter(({ response }) => response === 'repair');
   const refused = items.some(({ response }) => response === 'deny');
   const repair = repairs.length > 0 && !refused ? repairPatch(scene, repairs) : undefined;
@@ -92,7 +99,7 @@ export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<D
     const finding = toFinding(
       scene,
       item.seen,
-      { rule: item.rule, wouldDeny: item.wouldDeny, mode, action: actionOf(item) },
+      { rule: item.rule, wouldDeny: item.wouldDeny, cluster: install.cluster, mode, action: actionOf(item) },
       now,
     );
     (item.summedUp ? summedUp : findings).push(finding);
@@ -102,7 +109,7 @@ export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<D
     // A dry run, and a write that no hook saw, leave no finding for the command to look up.
     const isKept = !scene.write.update.dryRun && (vantage === 'mutate' || vantage === 'validate');
     if (causesDenial(item))
-      denials.push(isKept ? `${text} To allow it: patchguard allow ${finding.id}${call.allowFlags}` : text);
+      denials.push(isKept ? `${text} To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : text);
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
   const mayPatch = mode !== 'dry-run' && scene.write.progress === 'proposed' && !isDenied;

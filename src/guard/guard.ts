@@ -12,7 +12,7 @@ import { Scene } from '../rules/scene.js';
 import { NO_SCHEMAS, type Schemas } from '../shape/schema.js';
 import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
-import { type Decision, decide, type Fault, type Item, NOTHING_TO_SAY } from './decision.js';
+import { type Decision, decide, type Fault, type Install, type Item, NOTHING_TO_SAY } from './decision.js';
 import { intendedResponse, responseAt, VANTAGES, type Vantage } from './response.js';
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: Scene): boolean {
@@ -43,8 +43,7 @@ function movesOf(evidence: Evidence): readonly Change[] {
 export class Guard {
   policy: Policy;
   schemas: Schemas = NO_SCHEMAS;
-  /** What the command that a denial names needs after the finding's id. */
-  allowFlags = '';
+  install: Install = {};
   private readonly rules: readonly Rule[];
   private readonly history = new History();
   private readonly kinds = new LRUCache<string, Pick<Update, 'group' | 'version' | 'kind'>>({ max: 500 });
@@ -111,7 +110,7 @@ export class Guard {
         isRoutine: seen.isRoutine === true && behaviour.rules[rule] !== 'log' && behaviour.rules[rule] !== 'warn',
       }),
     );
-    return { ...decide(scene, items, { mode: applied.mode, vantage, now, allowFlags: this.allowFlags }), faults };
+    return { ...decide(scene, items, { mode: applied.mode, vantage, now, install: this.install }), faults };
   }
 
   /** A `/scale` request calls every object a Scale. Earlier writes to the same resource tell what it is. */

@@ -36,6 +36,7 @@ const stored = z.object({
   bug: z.string().optional(),
   action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
   wouldDeny: z.boolean().optional(),
+  cluster: z.string().optional(),
   mode: z.string().optional(),
   stage: z.string().optional(),
   writes: z.int().min(1).optional(),

@@ -2,7 +2,7 @@ import { field, type Json, listField, textField } from '../fields/json.js';
 import { messageOf } from '../text/input-error.js';
 import { clip, printable } from '../text/phrases.js';
 
-/** An answer other than success, in the shape of the client library's own exception. */
+/** An answer other than success. The library's own exception quotes the body, which may hold values, in its message. */
 export class ApiError extends Error {
   readonly code: number;
   readonly body: string;
@@ -32,13 +32,18 @@ function answerOf(error: unknown): Json | undefined {
   }
 }
 
+/** The token that a 410 gives, to go on with a listing that has expired. */
+export function continuationOf(error: unknown): string {
+  return statusOf(error) === 410 ? textField(field(answerOf(error), 'metadata'), 'continue') : '';
+}
+
 /** The fields that the API server found invalid, each with the sort of fault and without its value. */
 export function causesOf(error: unknown): string[] {
   const causes = listField(field(answerOf(error), 'details'), 'causes');
   return causes.map((cause) => printable(`${textField(cause, 'field')} ${textField(cause, 'reason')}`.trim()));
 }
 
-/** The API server's own words, without the headers and body that the client's exception quotes. */
+/** The API server's own words, without the rest of its answer. */
 export function explainApiError(error: unknown): string {
   const answered = error instanceof Error && 'body' in error;
   const text = answered ? `HTTP ${statusOf(error)} ${textField(answerOf(error), 'message')}` : messageOf(error);

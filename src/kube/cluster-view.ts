@@ -3,9 +3,8 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { field, type Json, type JsonObject, listField, objectField } from '../fields/json.js';
 import { groupBy } from '../text/collections.js';
 import { ApiError, unlessGone } from './api-error.js';
-import { CALL_TIMEOUT_MS } from './connection.js';
 import { DISCOVERY, type Resource, resourcesIn } from './discovery.js';
-import { bodyOf, type Call, pages, request } from './request.js';
+import { bodyOf, CALL_TIMEOUT_MS, type Call, pages, request } from './request.js';
 
 const METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 const READ_TIMEOUT_MS = 3 * CALL_TIMEOUT_MS;
@@ -26,7 +25,9 @@ export class ClusterView {
   }
 
   async list(path: string): Promise<Json[]> {
-    return listField(await this.call(path), 'items');
+    const all: Json[] = [];
+    for await (const { items } of pages(this.config, path, 500)) all.push(...items);
+    return all;
   }
 
   /** The metadata of the first `limit` objects. */

@@ -3,14 +3,38 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { type Json, type JsonObject, listField, objectField, textField, without } from '../fields/json.js';
+import { field, type Json, type JsonObject, listField, objectField, textField, without } from '../fields/json.js';
 
-type Authenticator = Parameters<KubeConfig['addAuthenticator']>[0];
+const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
+
+/** Each configuration's latest run of its exec plugin. */
+const runs = new WeakMap<KubeConfig, { status: Promise<JsonObject> | undefined; at: number }>();
+
+/** Has the plugin run again, unless it has since the refused call was sent. Returns whether there is one. */
+export function forgetCredential(config: KubeConfig, sentAt: number): boolean {
+  const run = runs.get(config);
+  if (run && run.at <= sentAt) run.status = undefined;
+  return run !== undefined;
+}
+
+/** What `provideClusterInfo` tells a plugin. */
+async function clusterInfo(cluster: JsonObject): Promise<JsonObject> {
+  const caFile = textField(cluster, 'certificate-authority');
+  const config = field(
+    listField(cluster, 'extensions').find((each) => field(each, 'name') === EXEC_EXTENSION),
+    'extension',
+  );
+  return {
+    ...without(cluster, ['extensions', 'certificate-authority']),
+    ...(caFile && { 'certificate-authority-data': await readFile(caFile, 'base64') }),
+    ...(config !== undefined && { config }),
+  };
+}
 
 /** Runs an exec plugin on the user's own terminal, where it may ask for a login. */
 async function runPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
   const interactive = process.stdin.isTTY === true && exec.interactiveMode !== 'Never';
-  const spec = { interactive, ...(exec.provideClusterInfo === true && { cluster: without(cluster, ['extensions']) }) };
+  const spec = { interactive, ...(exec.provideClusterInfo === true && { cluster: await clusterInfo(cluster) }) };
   const env = {
     ...process.env,
     ...Object.fromEntries(listField(exec, 'env').map((each) => [textField(each, 'name'), textField(each, 'value')])),
@@ -36,16 +60,20 @@ async function runPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObj
  * What the client library leaves out of a kubeconfig's user: `tokenFile` and `as-groups`. Its exec plugins get no
  * terminal and no KUBERNETES_EXEC_INFO, and run anew for each call unless their credential has an expiry.
  */
-export function authenticatorFor(user: JsonObject, cluster: JsonObject): Authenticator {
-  let latest: Promise<JsonObject> | undefined;
+export function addCredentials(config: KubeConfig, user: JsonObject, cluster: JsonObject): void {
   const credential = (): Promise<JsonObject> => {
-    const run = (): Promise<JsonObject> => runPlugin(objectField(user, 'exec'), cluster);
+    const latest = runs.get(config) ?? { status: undefined, at: 0 };
+    const run = (): Promise<JsonObject> => {
+      latest.at = performance.now();
+      return runPlugin(objectField(user, 'exec'), cluster);
+    };
     const unlessExpired = (status: JsonObject) =>
       Date.parse(textField(status, 'expirationTimestamp')) <= Date.now() ? run() : status;
-    latest = latest?.then(unlessExpired, run) ?? run();
-    return latest;
+    latest.status = latest.status?.then(unlessExpired, run) ?? run();
+    runs.set(config, latest);
+    return latest.status;
   };
-  return {
+  config.addAuthenticator({
     isAuthProvider: () => true,
     async applyAuthentication(_user, options) {
       const tokenFile = textField(user, 'tokenFile');
@@ -60,5 +88,5 @@ export function authenticatorFor(user: JsonObject, cluster: JsonObject): Authent
       const pair = status.clientKeyData && { cert: status.clientCertificateData, key: status.clientKeyData };
       Object.assign(options, { headers }, pair);
     },
-  };
+  });
 }

@@ -15,8 +15,9 @@ import {
 import { parseYaml } from '../input/yaml.js';
 import { InputError, messageOf } from '../text/input-error.js';
 import { printable } from '../text/phrases.js';
-import { authenticatorFor } from './credentials.js';
+import { addCredentials } from './credentials.js';
 import { isInPod } from './pod.js';
+import { proxyFor } from './proxy.js';
 
 /** Which cluster a command is to reach. */
 export interface Target {
@@ -65,10 +66,15 @@ function entryOf(files: readonly File[], sort: 'context' | 'cluster' | 'user', n
   return undefined;
 }
 
+function withProxy(config: KubeConfig): KubeConfig {
+  config.clusters = config.clusters.map((each) => ({ ...each, proxyUrl: each.proxyUrl || proxyFor(each.server) }));
+  return config;
+}
+
 export function podKubeConfig(): KubeConfig {
   const config = new KubeConfig();
   config.loadFromCluster();
-  return config;
+  return withProxy(config);
 }
 
 /** The cluster and user that kubectl would pick. The client library merges files the other way round. */
@@ -99,6 +105,6 @@ export function loadKubeConfig(target: Target): KubeConfig {
       users: [{ name, user: without(user, user.tokenFile ? ['exec', 'token'] : ['exec']) }],
     }),
   );
-  config.addAuthenticator(authenticatorFor(user, cluster));
-  return config;
+  addCredentials(config, user, cluster);
+  return withProxy(config);
 }

@@ -5,7 +5,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type JsonObject, listField, objectField, textField } from '../fields/json.js';
-import { ApiError } from './api-error.js';
+import { ApiError, continuationOf } from './api-error.js';
+import { forgetCredential } from './credentials.js';
+
+export const CALL_TIMEOUT_MS = 5000;
 
 export interface Call {
   readonly timeoutMs: number;
@@ -48,15 +51,20 @@ async function send(config: KubeConfig, path: string, call: Call): Promise<Incom
 const MAX_RETRIES = 10;
 
 /**
- * One call to the API server, for what the library's typed clients cannot read, or make a TLS handshake for. It waits
- * and tries again where the answer says when to. The timeout covers those waits, and the body too.
+ * Every call to the API server. It waits and tries again where the answer says when to, and once where an exec plugin's
+ * credential is refused. The timeout covers those waits, and the body too. The library's typed clients do none of this.
  */
 export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
   const deadline = Date.now() + call.timeoutMs;
+  let hasRenewed = false;
   for (let retries = 0; ; retries++) {
+    const sentAt = performance.now();
     const response = await send(config, path, { ...call, timeoutMs: Math.max(deadline - Date.now(), 1) });
     const { statusCode = 0, headers } = response;
-    const waitMs = statusCode === 429 || statusCode >= 500 ? 1000 * Number(headers['retry-after']) : Number.NaN;
+    const renews: boolean = statusCode === 401 && !hasRenewed && forgetCredential(config, sentAt);
+    const asked = statusCode === 429 || statusCode >= 500 ? 1000 * Number(headers['retry-after']) : Number.NaN;
+    const waitMs = renews ? 0 : asked;
+    hasRenewed ||= renews;
     if (!(Date.now() + waitMs < deadline) || retries === MAX_RETRIES) return response;
     response.resume();
     await sleep(waitMs);
@@ -85,15 +93,20 @@ export interface Page {
 
 const PAGE_TIMEOUT_MS = 30_000;
 
+/** A listing that expires on the way goes on from where it was. Each page bears the first one's resourceVersion. */
 export async function* pages(config: KubeConfig, path: string, limit: number, accept?: string): AsyncGenerator<Page> {
-  let next = '';
+  let [next, resourceVersion] = ['', ''];
   do {
-    const query = `?limit=${limit}&continue=${encodeURIComponent(next)}`;
-    const page = parseAnswer(await bodyOf(await request(config, path + query, { accept, timeoutMs: PAGE_TIMEOUT_MS })));
-    yield {
-      items: listField(page, 'items').filter(isObject),
-      resourceVersion: textField(page.metadata, 'resourceVersion'),
-    };
+    const query = `${path.includes('?') ? '&' : '?'}limit=${limit}&continue=${encodeURIComponent(next)}`;
+    const page = await bodyOf(await request(config, path + query, { accept, timeoutMs: PAGE_TIMEOUT_MS })).then(
+      parseAnswer,
+      (error: unknown): JsonObject => {
+        if (!continuationOf(error) || continuationOf(error) === next) throw error;
+        return { metadata: { continue: continuationOf(error) } };
+      },
+    );
+    resourceVersion ||= textField(page.metadata, 'resourceVersion');
+    yield { items: listField(page, 'items').filter(isObject), resourceVersion };
     next = textField(page.metadata, 'continue');
   } while (next);
 }

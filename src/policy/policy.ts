@@ -140,6 +140,7 @@ export class Policy {
   readonly data: PolicyData & Behaviour;
   /** Whether --dry-run outranks the file. */
   readonly emergencySwitch: boolean;
+  readonly isIncomplete: boolean;
   readonly managers: Matchers<PolicyData['managers']>;
   readonly users: Matchers<PolicyData['users']>;
   readonly fields: Matchers<PolicyData['fields']>;
@@ -155,6 +156,7 @@ export class Policy {
   ) {
     this.data = inForce(withDecisions(own, decisions), flags);
     this.emergencySwitch = flags.dryRun ?? false;
+    this.isIncomplete = flags.isIncomplete ?? false;
     this.managers = mapLists(this.data.managers, (list) => anyGlob(list));
     this.users = mapLists(this.data.users, (list) => anyGlob(list));
     this.fields = mapLists(this.data.fields, (list) => anyGlob(list));

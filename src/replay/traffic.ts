@@ -104,6 +104,7 @@ async function* byTime(streams: readonly AsyncGenerator<Recorded>[]): AsyncGener
 
 /** Recorded reviews and audit logs, as the calls that the engine would have got. */
 export class Traffic {
+  count = 0;
   private readonly audit = new AuditPairs();
   private bare = 0;
 
@@ -113,6 +114,7 @@ export class Traffic {
     for await (const { at, entry, update: given, vantage = 'stored' } of byTime(streams)) {
       const update = entry ? this.audit.next(entry) : given;
       if (!update) continue;
+      this.count++;
       if (vantage === 'sole') this.bare++;
       latest = Math.max(at ?? latest ?? Date.now(), vantage === 'sole' ? (latest ?? 0) : 0);
       yield { update, vantage, at: latest };

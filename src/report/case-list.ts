@@ -15,10 +15,11 @@ export function pathsText({ rule, open, paths, openPaths, owners }: CaseView, ro
     .join(' ');
 }
 
-export function extentText({ writes, wouldDeny, objects, openObjects, time }: CaseView): string {
+export function extentText({ writes, wouldDeny, objects, openObjects, clusters, time }: CaseView): string {
   const open = openObjects > 0 && openObjects < objects ? ` (open on ${openObjects})` : '';
+  const where = clusters.length > 0 ? ` in ${listed(clusters)}` : '';
   const denied = wouldDeny > 0 ? ` Enforce mode denies ${wouldDeny}.` : '';
-  return `${counted(writes, 'write')} to ${counted(objects, 'object')}${open}, last at ${toSeconds(time)}.${denied}`;
+  return `${counted(writes, 'write')} to ${counted(objects, 'object')}${open}${where}, last at ${toSeconds(time)}.${denied}`;
 }
 
 export function caseLine(view: CaseView): string {

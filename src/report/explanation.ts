@@ -66,6 +66,7 @@ export function explanation(found: Case, view: CaseView, finding: StoredFinding,
       labelled({
         Finding: `${id}, at ${toSeconds(time)}`,
         Object: `${objectLabel(object)} (${object.apiVersion})${subresource && `, through /${subresource}`}`,
+        Cluster: finding.cluster,
         Pod: pod,
         'Field manager': manager,
         [isLossRule(view.rule) ? 'Owners of what it removes' : 'Others']: owners.join(', '),

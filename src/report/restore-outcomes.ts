@@ -1,6 +1,7 @@
 import { objectLabel } from '../findings/finding.js';
 import type { Outcome } from '../restore/fleet-restore.js';
 import { pathsOf } from '../restore/restorable.js';
+import { groupBy } from '../text/collections.js';
 import { counted } from '../text/phrases.js';
 import { valueLines } from './loss-diff.js';
 import { paint, type Style } from './terminal.js';
@@ -33,7 +34,7 @@ export function plannedLines({ task, state, values }: Outcome): string[] {
   return valueLines(task.finding, (text) => labels.has(text)).map((line) => `+ ${line}`);
 }
 
-export function outcomeLines(outcome: Outcome): string {
+function outcomeLines(outcome: Outcome): string {
   const { task, state, values, lacks } = outcome;
   const [word, style] = WORDS[state];
   const head = [
@@ -48,6 +49,18 @@ export function outcomeLines(outcome: Outcome): string {
     ...notesOf(outcome),
   ];
   return [head.join('  ').trimEnd(), ...rest.map((text) => `  ${paint(text)}`)].join('\n');
+}
+
+const SHOWN = 20;
+
+/** The first few of each sort, since a fleet's are mostly alike. */
+export function* outcomeBlocks(outcomes: readonly Outcome[], all: boolean): Generator<string> {
+  const sortOf = (outcome: Outcome): string =>
+    WORDS[outcome.state][0] + (!isRefusal(outcome) && fallsShort(outcome) ? ' in part' : '');
+  for (const [sort, alike] of groupBy(outcomes, sortOf)) {
+    yield* (all ? alike : alike.slice(0, SHOWN)).map(outcomeLines);
+    if (!all && alike.length > SHOWN) yield `${sort}: ${alike.length - SHOWN} more, which --all lists`;
+  }
 }
 
 export function outcomeSummary(outcomes: readonly Outcome[], applied: boolean): string {

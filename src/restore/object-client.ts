@@ -5,8 +5,7 @@ import { field, isObject, type Json, type JsonObject, textField } from '../field
 import type { PatchOperation } from '../fields/json-patch.js';
 import { parseExact, stringifyExact } from '../fields/json-text.js';
 import { causesOf, statusOf } from '../kube/api-error.js';
-import { CALL_TIMEOUT_MS } from '../kube/connection.js';
-import { bodyOf, request } from '../kube/request.js';
+import { bodyOf, CALL_TIMEOUT_MS, request } from '../kube/request.js';
 import { RESTORE_MANAGER } from '../policy/built-in.js';
 import { RestoreRefused } from './restore-plan.js';
 

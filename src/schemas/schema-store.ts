@@ -29,6 +29,7 @@ interface Entry {
   bytes: number;
   /** How many indexes in a row have left it out. */
   absences: number;
+  isLoading?: boolean;
   failure?: { readonly url: string; readonly count: number; readonly retryAt: number };
 }
 
@@ -85,9 +86,12 @@ export class SchemaStore implements Schemas {
       setTimeout(() => this.hasIndex || ready(), FIRST_ANSWER_MS).unref();
       setTimeout(ready, FIRST_LOAD_MS).unref();
       const keepRefreshing = async (): Promise<never> => {
-        for (;;) {
-          await this.refresh(Date.now());
-          if (this.hasIndex) ready();
+        for (let isLoaded = false; ; ) {
+          // After the first, none waits for the last: one document that hangs must not hold up the others' changes.
+          if (isLoaded) void this.refresh(Date.now());
+          else await this.refresh(Date.now());
+          isLoaded = this.hasIndex;
+          if (isLoaded) ready();
           const isFirst = !this.hasIndex && Date.now() < impatientUntil;
           await sleep(isFirst ? FIRST_RETRY_MS : REFRESH_MS, undefined, { ref: false });
         }
@@ -138,7 +142,8 @@ export class SchemaStore implements Schemas {
     const entry = this.entries.get(apiVersion) ?? { bytes: 0, absences: 0 };
     this.entries.set(apiVersion, entry);
     const failure = entry.failure?.url === url ? entry.failure : undefined;
-    if (entry.url === url || (failure && now < failure.retryAt)) return;
+    if (entry.url === url || entry.isLoading || (failure && now < failure.retryAt)) return;
+    entry.isLoading = true;
     try {
       const document = await this.api.document(url);
       const bytes = document.text.length;
@@ -152,6 +157,7 @@ export class SchemaStore implements Schemas {
       entry.failure = { url, count: count + 1, retryAt: now + Math.min(REFRESH_MS * 2 ** count, MAX_BACKOFF_MS) };
       this.listener.failed(`cannot load ${apiVersion}: ${explainApiError(error)}`, entry.kinds !== undefined);
     }
+    entry.isLoading = false;
   }
 
   private total(measure: (entry: Entry) => number): number {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Finding } from '../findings/finding.js';
@@ -120,8 +119,9 @@ export class EventQueue implements Sink {
       return BETWEEN_SENDS_MS;
     } catch (error) {
       if (isNamespaceGoing(error)) return BETWEEN_SENDS_MS;
-      // 404: the Event has expired. 409: a create that timed out did arrive.
+      // 404: the Event has expired. 409: another replica made it, or a create that timed out did arrive.
       if (statusOf(error) === 404 || statusOf(error) === 409) series.created = statusOf(error) === 409;
+      if (statusOf(error) === 409) return BETWEEN_SENDS_MS;
       this.observer.dropped(dropReason(error), count - settled, error);
       return dropReason(error) === 'refused' ? BETWEEN_SENDS_MS : AFTER_FAILURE_MS;
     }
@@ -130,7 +130,8 @@ export class EventQueue implements Sink {
 
 function newSeries(finding: Finding): Series {
   return {
-    name: `patchguard-${randomUUID()}`,
+    // Another replica that sees the same write at the other hook picks the same name.
+    name: `patchguard-${finding.id}-${finding.action}`,
     finding: { ...finding, restore: undefined, ownership: undefined, paths: [] },
     count: 0,
     settled: 0,

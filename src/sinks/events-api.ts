@@ -1,8 +1,7 @@
 import { hostname } from 'node:os';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Finding, sentence } from '../findings/finding.js';
-import { CALL_TIMEOUT_MS } from '../kube/connection.js';
-import { bodyOf, type Call, request } from '../kube/request.js';
+import { bodyOf, CALL_TIMEOUT_MS, type Call, request } from '../kube/request.js';
 import { clip } from '../text/phrases.js';
 
 export interface Occurrence {

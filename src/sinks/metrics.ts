@@ -41,6 +41,10 @@ export class Metrics {
   ]);
   readonly storeRecords = this.gauge('store_records', 'Records in the store, from all replicas.');
   readonly storeBytes = this.gauge('store_bytes', 'Their size, as the bound counts it.');
+  readonly reportWrites = this.counter('report_writes', 'Writes of openreports.io objects.', 'outcome', [
+    'ok',
+    'failed',
+  ]);
   readonly reloadFailures = this.counter('reload_failures', 'Failed reloads; the last good one stays.', 'what', [
     'policy',
     'certificate',
@@ -73,6 +77,13 @@ export class Metrics {
     labelNames: FINDING_LABELS,
     registers: [this.registry],
   });
+  // Two replicas may each see a write at one hook. Summed over replicas, the larger stage counts it once.
+  private readonly hookFindings = new Counter({
+    name: 'patchguard_hook_findings_total',
+    help: 'Findings by the hook at which this replica first saw them.',
+    labelNames: [...FINDING_LABELS, 'stage'],
+    registers: [this.registry],
+  });
   // A counter that is born at 1 looks the same after a first loss, a restart and a gap in scraping. A time does not.
   private readonly lastFinding = new Gauge({
     name: 'patchguard_last_finding_timestamp_seconds',
@@ -95,6 +106,7 @@ export class Metrics {
   countFinding(finding: Finding): void {
     const labels = this.findingSeries.labelsFor(finding);
     this.findings.inc(labels);
+    this.hookFindings.inc({ ...labels, stage: finding.stage });
     if (isAlarming(finding)) this.lastFinding.set(labels, Date.parse(finding.time) / 1000);
   }
 

@@ -1,8 +1,17 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type JsonObject, textField } from '../fields/json.js';
 import { unlessGone } from '../kube/api-error.js';
-import { CALL_TIMEOUT_MS } from '../kube/connection.js';
-import { bodyOf, type Call, type Page, pages, parseAnswer, request, type WatchEvent, watch } from '../kube/request.js';
+import {
+  bodyOf,
+  CALL_TIMEOUT_MS,
+  type Call,
+  type Page,
+  pages,
+  parseAnswer,
+  request,
+  type WatchEvent,
+  watch,
+} from '../kube/request.js';
 import { STORE_API_VERSION } from './store-record.js';
 
 export interface StoreApi {

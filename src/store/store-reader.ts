@@ -28,8 +28,6 @@ function remedy(error: unknown, config: KubeConfig, namespace: string): string {
       return `${server} refused your credentials: log in again, or choose others with --kubeconfig or --context`;
     case 403:
       return `you may not read the store (${cause}): ask for a Role with list on findings.patchguard.io in ${namespace}, or name the store's namespace with --store`;
-    case 410:
-      return 'the store was read so slowly that its listing expired: run the command again';
     default:
       return `cannot read the store at ${server} (${cause}): check --kubeconfig and --context, ${OR_A_FILE}`;
   }

@@ -198,3 +198,12 @@ export function fromResource(resource: JsonObject): StoreRecord {
   const earlier = data.earlier && { ...findingIn(data.earlier), exact: exactIn(data.earlier.exact, finding) };
   return { finding, exact: exactIn(data.exact, finding), earlier, valuesFrom, firstTime, worst: severity, tally };
 }
+
+export function readableRecord(resource: JsonObject): StoreRecord | undefined {
+  try {
+    return fromResource(resource);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JsonObject, objectField, textField } from '../fields/json.js';
+import { objectField, textField } from '../fields/json.js';
 import { statusOf } from '../kube/api-error.js';
-import { InputError } from '../text/input-error.js';
 import type { StoreApi } from './store-api.js';
 import { type Entry, type Room, StoreIndex } from './store-index.js';
-import { fromResource, mergeRecords, type StoreRecord, standingOf, toResource } from './store-record.js';
+import { mergeRecords, readableRecord, type StoreRecord, standingOf, toResource } from './store-record.js';
 
 export interface StoreBounds extends Room {
   readonly ageSeconds: number;
@@ -16,16 +15,6 @@ export type Removal = 'expired' | 'evicted';
 /** A replica fills this much. The rest is for others' writes that its watch has yet to show. */
 const FILL = 0.9;
 const MAX_CONFLICTS = 10;
-
-/** A broken record is written over. */
-function readable(resource: JsonObject | undefined): StoreRecord | undefined {
-  try {
-    return resource && fromResource(resource);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
-}
 
 /** Merges records into the store, and keeps it within its bounds. It takes one call at a time. */
 export class StoreWriter {
@@ -77,7 +66,8 @@ export class StoreWriter {
     // Waiting before the read leaves another replica little time to write in between.
     await this.turn();
     const stored = mayExist ? await this.api.read(name) : undefined;
-    const known = readable(stored);
+    // A broken record is written over.
+    const known = stored && readableRecord(stored);
     const merged = known ? mergeRecords(known, record) : record;
     const resource = toResource(merged, textField(stored?.metadata, 'resourceVersion'));
     const standing = standingOf(objectField(resource, 'metadata'));

@@ -1,5 +1,7 @@
-import { AdmissionregistrationV1Api, type Configuration, CoreV1Api } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { field, type JsonObject, listField, objectField, textField } from '../fields/json.js';
 import { explainApiError, statusOf, unlessGone } from '../kube/api-error.js';
+import { bodyOf, CALL_TIMEOUT_MS, parseAnswer, request } from '../kube/request.js';
 import type { CertificateStore } from './secret-keeper.js';
 
 export interface StoreNames {
@@ -9,18 +11,13 @@ export interface StoreNames {
   readonly mutatingWebhook?: string;
 }
 
-interface WebhookConfiguration {
-  metadata?: { resourceVersion?: string };
-  webhooks?: { clientConfig: { caBundle?: string } }[];
-}
-
 const encode = (text: string): string => Buffer.from(text).toString('base64');
 const decode = (base64: string): string => Buffer.from(base64, 'base64').toString();
-const mapValues = (data: Record<string, string>, convert: (value: string) => string): Record<string, string> =>
-  Object.fromEntries(Object.entries(data).map(([key, value]) => [key, convert(value)]));
+const mapValues = (data: Readonly<JsonObject>, convert: (value: string) => string): Record<string, string> =>
+  Object.fromEntries(Object.entries(data).map(([key, value]) => [key, convert(String(value))]));
 
 /** With this in a patch, the API server answers 409 if someone else wrote first. */
-const unchangedSince = (version: string | undefined) => ({
+const unchangedSince = (version: string) => ({
   op: 'replace',
   path: '/metadata/resourceVersion',
   value: version,
@@ -37,52 +34,46 @@ async function wins(doing: string, call: () => Promise<unknown>): Promise<boolea
   }
 }
 
-/** A JSON Patch touches the CA bundles alone, where a typed update would drop fields that this client does not know. */
-async function setBundles(
-  name: string | undefined,
-  bundle: string,
-  read: (name: string) => Promise<WebhookConfiguration>,
-  patch: (name: string, body: object[]) => Promise<unknown>,
-): Promise<void> {
-  if (!name) return;
-  // A configuration may be not yet applied, or deleted in an emergency.
-  const found = await read(name).catch(unlessGone);
-  const operations = (found?.webhooks ?? []).flatMap(({ clientConfig }, at) =>
-    clientConfig.caBundle === bundle ? [] : { op: 'add', path: `/webhooks/${at}/clientConfig/caBundle`, value: bundle },
-  );
-  if (operations.length > 0) await patch(name, [unchangedSince(found?.metadata?.resourceVersion), ...operations]);
-}
-
-export function certificateStore(configuration: Configuration, names: StoreNames): CertificateStore {
-  const core = new CoreV1Api(configuration);
-  const admission = new AdmissionregistrationV1Api(configuration);
-  const secret = { namespace: names.namespace, name: names.secret };
+export function certificateStore(config: KubeConfig, names: StoreNames): CertificateStore {
+  const call = async (path: string, patch?: readonly object[]): Promise<JsonObject> =>
+    parseAnswer(
+      await bodyOf(await request(config, path, { patch: patch && JSON.stringify(patch), timeoutMs: CALL_TIMEOUT_MS })),
+    );
+  const secret = `/api/v1/namespaces/${names.namespace}/secrets/${encodeURIComponent(names.secret)}`;
   const label = `the Secret ${names.namespace}/${names.secret}`;
+
+  /** It touches the CA bundles alone. A configuration may be not yet applied, or deleted in an emergency. */
+  async function setBundles(sort: string, name: string | undefined, value: string): Promise<void> {
+    if (!name) return;
+    const path = `/apis/admissionregistration.k8s.io/v1/${sort}webhookconfigurations/${encodeURIComponent(name)}`;
+    const found = await call(path).catch(unlessGone);
+    const operations = listField(found, 'webhooks').flatMap((webhook, at) =>
+      field(field(webhook, 'clientConfig'), 'caBundle') === value
+        ? []
+        : { op: 'add', path: `/webhooks/${at}/clientConfig/caBundle`, value },
+    );
+    if (operations.length > 0)
+      await call(path, [unchangedSince(textField(found?.metadata, 'resourceVersion')), ...operations]);
+  }
+
   return {
     async read() {
-      const { data = {}, metadata } = await core.readNamespacedSecret(secret).catch((error: unknown) => {
+      const found = await call(secret).catch((error: unknown) => {
         throw new Error(`cannot read ${label}, which the install creates empty: ${explainApiError(error)}`);
       });
-      return { data: mapValues(data, decode), version: metadata?.resourceVersion ?? '' };
+      return {
+        data: mapValues(objectField(found, 'data'), decode),
+        version: textField(found.metadata, 'resourceVersion'),
+      };
     },
-    write(data, version) {
-      const body = [unchangedSince(version), { op: 'add', path: '/data', value: mapValues(data, encode) }];
-      return wins(`write ${label}`, () => core.patchNamespacedSecret({ ...secret, body }));
-    },
+    write: (data, version) =>
+      wins(`write ${label}`, () =>
+        call(secret, [unchangedSince(version), { op: 'add', path: '/data', value: mapValues(data, encode) }]),
+      ),
     publish: (bundle) =>
       wins('set the caBundle of the webhook configurations', async () => {
-        await setBundles(
-          names.validatingWebhook,
-          encode(bundle),
-          (name) => admission.readValidatingWebhookConfiguration({ name }),
-          (name, body) => admission.patchValidatingWebhookConfiguration({ name, body }),
-        );
-        await setBundles(
-          names.mutatingWebhook,
-          encode(bundle),
-          (name) => admission.readMutatingWebhookConfiguration({ name }),
-          (name, body) => admission.patchMutatingWebhookConfiguration({ name, body }),
-        );
+        await setBundles('validating', names.validatingWebhook, encode(bundle));
+        await setBundles('mutating', names.mutatingWebhook, encode(bundle));
       }),
   };
 }

@@ -9,6 +9,7 @@ import { ROOT } from '../support/processes.js';
 
 const LAYERS = [
   'commands',
+  'testbed',
   'doctor',
   'server',
   'report',

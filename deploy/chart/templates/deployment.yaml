@@ -104,10 +104,16 @@ spec:
             - --service={{ .Release.Namespace }}/{{ $name }}
             - --cert-secret={{ $name }}-tls
             - --cert-lifetime={{ int64 .Values.certificates.lifetimeSeconds }}
+            {{- end }}
             - --validating-webhook={{ include "patchguard.webhookName" . }}
             {{- if .Values.webhook.mutating }}
             - --mutating-webhook={{ include "patchguard.webhookName" . }}
             {{- end }}
+            {{- with .Values.clusterName }}
+            - {{ print "--cluster-name=" . | toJson }}
+            {{- end }}
+            {{- if (.Values.openReports).enabled }}
+            - --open-reports
             {{- end }}
             {{- if .Values.clientCAConfigMap }}
             - --client-ca=/etc/patchguard/client-ca/ca.crt

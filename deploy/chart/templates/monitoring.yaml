@@ -27,7 +27,11 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+  {{- $alerts := .Files.Get "files/alerts.yaml" }}
+  {{- if ne .Release.Namespace "patchguard-system" }}
+  {{- $alerts = $alerts | replace "patchguard-system" .Release.Namespace | replace "patchguard cases" (print "patchguard cases --store " .Release.Namespace) }}
+  {{- end }}
+  {{- $alerts | nindent 2 }}
 {{- end }}
 {{- /* With --reuse-values from an older chart, this section is absent. */}}
 {{- $dashboard := .Values.dashboard | default dict }}

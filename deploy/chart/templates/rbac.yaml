@@ -15,7 +15,6 @@ rules:
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]
-  {{- if $ownCertificates }}
   - apiGroups: [admissionregistration.k8s.io]
     resources:
       - validatingwebhookconfigurations
@@ -23,7 +22,12 @@ rules:
       - mutatingwebhookconfigurations
       {{- end }}
     resourceNames: [{{ include "patchguard.webhookName" . }}]
-    verbs: [get, patch]
+    verbs: [get{{ if $ownCertificates }}, patch{{ end }}]
+  {{- if (.Values.openReports).enabled }}
+  - apiGroups: [openreports.io]
+    resources: [reports, clusterreports]
+    resourceNames: [patchguard{{ if ne .Release.Namespace "patchguard-system" }}-{{ .Release.Namespace }}{{ end }}]
+    verbs: [list, create, patch, delete]
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

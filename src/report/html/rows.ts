@@ -108,10 +108,13 @@ export class Rows {
     };
   }
 
-  private rowOf(caseId: string, { object, severity }: StoredFinding): Kept {
+  private rowOf(caseId: string, { object, severity, cluster }: StoredFinding): Kept {
     const rows = this.byCase.get(caseId) ?? new Map<string, Kept>();
     this.byCase.set(caseId, rows);
-    let place = { namespace: object.namespace || '(cluster)', object: objectLabel(object) };
+    let place = {
+      namespace: object.namespace || '(cluster)',
+      object: objectLabel(object) + (cluster ? ` in ${cluster}` : ''),
+    };
     const isNew = !rows.has(place.object);
     if (isNew && --this.room[severity === 'info' ? 'routineRows' : 'rows'] < 0 && rows.size >= ROWS_A_CASE) {
       place = { namespace: '(other)', object: '(other objects)' };

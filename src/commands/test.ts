@@ -1,0 +1,77 @@
+import { createWriteStream, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { readPolicyParts } from '../input/policy-file.js';
+import { Progress } from '../report/progress.js';
+import { junit, type SuiteCase, suiteEntry } from '../report/suite-result.js';
+import type { VerdictFlags } from '../report/verdicts.js';
+import { judgeSuite } from '../testbed/judge-suite.js';
+import { withoutSecrets } from '../testbed/keep-recording.js';
+import { codeOf } from '../testbed/run-command.js';
+import { runSuite } from '../testbed/run-suite.js';
+import { InputError, messageOf } from '../text/input-error.js';
+import { counted, printable } from '../text/phrases.js';
+import type { PolicySource } from './flags.js';
+import { keepHeapSmall } from './small-heap.js';
+
+interface TestFlags extends PolicySource, Pick<VerdictFlags, 'failOn'> {
+  readonly plant?: boolean;
+  readonly foreign?: readonly string[];
+  readonly junit?: string;
+  readonly record?: string;
+}
+
+/** Standard output is the command's alone. */
+const say = (text: string): void => console.error(printable(text));
+
+/** Before the suite runs, so that a wrong path does not cost a whole run. */
+function openOutput(file: string | undefined): number | undefined {
+  try {
+    return file === undefined ? undefined : openSync(file, 'w');
+  } catch (error) {
+    throw new InputError(printable(`cannot write ${file}: ${messageOf(error)}`));
+  }
+}
+
+export async function test(command: readonly string[], flags: TestFlags): Promise<number> {
+  keepHeapSmall(50);
+  const [policy, junitFile, recordFile] = [
+    await readPolicyParts(flags.policy),
+    openOutput(flags.junit),
+    openOutput(flags.record),
+  ];
+  const folder = mkdtempSync(join(tmpdir(), 'patchguard-test-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const run = await runSuite(command, folder, { foreign: flags.foreign ?? (flags.plant ? [] : undefined) });
+  if (run.interruption) return codeOf(run.interruption);
+
+  const progress = new Progress([]);
+  const cases = await judgeSuite(run.servers, policy, progress);
+  const problems = [
+    ...run.problems,
+    ...(progress.problems > 0 ? [`${counted(progress.problems, 'update')} could not be judged`] : []),
+  ];
+  const fails = ({ found, lostPlant }: SuiteCase): boolean =>
+    flags.failOn === 'warning' || (flags.failOn === 'error' && (lostPlant || found.severity === 'error'));
+  const total = (key: 'updates' | 'planted'): number => run.servers.reduce((sum, server) => sum + server[key], 0);
+  for (const entry of cases) ['', ...suiteEntry(entry)].forEach(say);
+  say('');
+  for (const problem of problems) say(`patchguard: ${problem}.`);
+  const plants = total('planted') > 0 ? `, with plants in ${counted(total('planted'), 'object')}` : '';
+  say(
+    `patchguard: ${counted(cases.length, 'case')} in ${counted(total('updates'), 'update')} on ${counted(run.servers.length, 'API server')}${plants}.`,
+  );
+  if (cases.length > 0) say("If one is a test fixture's own write, allow it in a file for --policy.");
+  if (run.code !== 0 && plants)
+    say(
+      'A test may have failed because of a plant, if it counts or compares labels, annotations, finalizers or a spec. Its output would then show patchguard.io/plant or patchguardPlant. A run without plants tells.',
+    );
+
+  if (junitFile !== undefined) writeFileSync(junitFile, junit(cases, fails, problems));
+  if (recordFile !== undefined)
+    await pipeline(withoutSecrets(run.servers.map(({ file }) => file)), createWriteStream('', { fd: recordFile }));
+  if (run.code !== 0 && !run.lacksBinary) return run.code;
+  if (cases.some(fails)) return 1;
+  return problems.length > 0 ? 2 : 0;
+}

@@ -1,0 +1,69 @@
+import { Cases } from '../cases/cases.js';
+import { isProtected, partsOf } from '../cases/recorded.js';
+import { equal } from '../fields/json.js';
+import { Guard } from '../guard/guard.js';
+import type { StoredFinding } from '../input/findings-file.js';
+import { type PolicyParts, policyOf } from '../input/policy-file.js';
+import type { ReadObserver } from '../input/records.js';
+import { validatePolicy } from '../policy/parse.js';
+import { escapeGlob, PathPatterns } from '../policy/patterns.js';
+import { isLossRule } from '../policy/vocabulary.js';
+import { judgeTraffic } from '../replay/judge-traffic.js';
+import { Traffic } from '../replay/traffic.js';
+import type { SuiteCase } from '../report/suite-result.js';
+import { splitApiVersion } from '../shape/api-version.js';
+import { schemasOf } from '../shape/definitions.js';
+import { unique } from '../text/collections.js';
+import { PLANT_PATHS } from './plants.js';
+import type { WatchedServer } from './watched-server.js';
+
+/** A cluster's pace of one idle write in 5 s, with no need to keep it up for a minute. */
+const SHORT_LOOP = { writes: 5, seconds: 20 };
+
+/** To protect the plants makes any loss of one a finding, whoever seems to own it. An `allow` entry still outranks that. */
+function guardFor({ kinds, planted }: WatchedServer, { file = validatePolicy({}), decisions }: PolicyParts): Guard {
+  const defined = [...kinds.values()].flat();
+  const groups = unique(defined.map(({ apiVersion }) => escapeGlob(splitApiVersion(apiVersion).group)));
+  const loop = file.thresholds['write-loop'];
+  const isChosen = !equal(loop, validatePolicy({}).thresholds['write-loop']);
+  const forSuite = {
+    ...file,
+    protect: [...file.protect, ...(planted > 0 ? [{ groups, paths: PLANT_PATHS }] : [])],
+    thresholds: { ...file.thresholds, 'write-loop': isChosen ? loop : { ...loop, ...SHORT_LOOP } },
+  };
+  return Object.assign(new Guard(policyOf({ file: forSuite, decisions }, { dryRun: true })), {
+    schemas: schemasOf(defined),
+  });
+}
+
+/** The open cases of all recordings. Each API server has a history and CRDs of its own. */
+export async function judgeSuite(
+  servers: readonly WatchedServer[],
+  policy: PolicyParts,
+  observer: ReadObserver,
+): Promise<SuiteCase[]> {
+  const [cases, plants] = [
+    new Cases(policyOf({ decisions: [] }), { keepsValuesOf: () => true }),
+    PathPatterns.of(PLANT_PATHS),
+  ];
+  const lostPlants = new Map<string, StoredFinding>();
+  for (const server of servers.filter(({ updates }) => updates > 0)) {
+    for await (const finding of judgeTraffic(
+      new Traffic().calls([server.file], observer),
+      guardFor(server, policy),
+      observer,
+    )) {
+      const id = cases.add(finding)?.within.id ?? '';
+      const mayBePlant = server.planted > 0 && isLossRule(finding.rule) && finding.reason === 'protected';
+      if (mayBePlant && partsOf(finding).some((part) => isProtected(plants, part) ?? true)) lostPlants.set(id, finding);
+    }
+  }
+  return cases
+    .all()
+    .filter(({ isOpen }) => isOpen)
+    .map((found) => ({
+      found,
+      finding: lostPlants.get(found.id) ?? found.sample,
+      lostPlant: lostPlants.has(found.id),
+    }));
+}
