@@ -5,7 +5,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.js',
     setupFiles: 'test/support/clean-up.js',
-    maxWorkers: 2, // each file of test/cluster runs a control plane of its own
+    maxWorkers: 3, // each has a control plane, and waits about half of its time
     testTimeout: 60_000,
     hookTimeout: 120_000,
     chaiConfig: { truncateThreshold: 400 },

@@ -7,7 +7,7 @@ import { workloadDefinitions } from './workload-crds.js';
 export function startCluster(options) {
   const binaries = findKubernetes();
   if (!binaries) throw new Error(`This benchmark needs a control plane: ${HOW_TO_GET_KUBERNETES}.`);
-  return startControlPlane(binaries, options);
+  return startControlPlane(binaries, { durable: true, ...options });
 }
 
 /** A guard that has all of a cluster's schemas, those of the calls' kinds among them, and sends its Events there. */

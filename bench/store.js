@@ -51,7 +51,7 @@ async function enforceQuota(cluster, binaries) {
 export async function store() {
   const binaries = findKubernetes();
   if (!binaries) throw new Error(`This benchmark needs a control plane: ${HOW_TO_GET_KUBERNETES}.`);
-  const cluster = await startControlPlane(binaries);
+  const cluster = await startControlPlane(binaries, { durable: true });
   const installed = await install(cluster, installManifest(findHelm(), { store: { maxRecords: BOUND } }));
   await storeIsServed(cluster, installed.token);
   // Events would count as writes to etcd; those of a namespace that does not exist are refused.

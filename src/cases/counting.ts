@@ -75,7 +75,7 @@ export class Counting {
     const [moreWrites, moreDenied] = [total - known.writes, finding.wouldDeny ? total - known.wouldDeny : 0];
     known.writes = total;
     known.wouldDeny += moreDenied;
-    const write = hash(writeOf(finding), time, `${repeats}`);
+    const write = hash(writeOf(finding), finding.cluster ?? '', time, `${repeats}`);
     const onceUnder = (scope: string, count: number): number => {
       if (count === 0) return 0;
       const before = this.counted.get(write + hash(scope)) ?? 0;

@@ -66,12 +66,16 @@ function behindLoss({ rule, bug, paths: [path = ''] }: StoredFinding): Mistake {
 
 /** Where nothing more is known of a rule, the finding's own hint is the fix. */
 export function mistakeBehind(finding: StoredFinding): Mistake {
-  const { rule, reason, hint } = finding;
+  const { rule, reason, hint, bug } = finding;
   if (isLossRule(rule) && reason !== 'unserved') return behindLoss(finding);
   if (reason === 'unserved')
     return {
       what: 'A write through an old API version, which lacks the field.',
       fix: 'Move the controller to the newest API version.',
     };
-  return { what: '', fix: hint, ...(reason === 'same-copy' ? MISTAKES['same-copy'] : BY_RULE.get(rule)) };
+  return {
+    what: '',
+    fix: hint,
+    ...(reason === 'same-copy' || bug === 'same-copy' ? MISTAKES['same-copy'] : BY_RULE.get(rule)),
+  };
 }

@@ -65,7 +65,7 @@ export async function test(command: readonly string[], flags: TestFlags): Promis
   if (cases.length > 0) say("If one is a test fixture's own write, allow it in a file for --policy.");
   if (run.code !== 0 && plants)
     say(
-      'A test may have failed because of a plant, if it counts or compares labels, annotations, finalizers or a spec. Its output would then show patchguard.io/plant or patchguardPlant. A run without plants tells.',
+      'A test may have failed because of a plant, if it counts or compares labels, annotations, finalizers, managedFields or a spec. If it passes without plants, skip it in this run.',
     );
 
   if (junitFile !== undefined) writeFileSync(junitFile, junit(cases, fails, problems));

@@ -41,7 +41,7 @@ export interface Finding {
   readonly reason: string;
   /** Why a loss of another's is no error. */
   readonly doubt?: string;
-  /** The known bug whose signature the loss bears. */
+  /** The known bug whose signature the loss or the burst bears. */
   readonly bug?: string;
   /** From --cluster-name. */
   readonly cluster?: string;

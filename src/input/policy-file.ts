@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { field, type Json, listField, textField } from '../fields/json.js';
 import { POLICY_OBJECT, type PolicyDecision, readDecision, statesOf } from '../policy/decisions.js';
 import { gapIn, type Parsed, parseDocuments, parsePolicy, validatePolicy } from '../policy/parse.js';
@@ -40,11 +41,12 @@ export async function readPolicyParts(paths: readonly string[] = []): Promise<Po
   const decisions: PolicyDecision[] = [];
   for (const path of paths.filter(Boolean)) {
     for (const name of await filesAt(path)) {
+      if (name !== path && basename(name).startsWith('kustomization.')) continue;
       const text = await readTextFile(name, MAX_MIB);
       const documents = parseDocuments(text, displayName(name));
       const found = documents.flatMap(decisionsIn);
       decisions.push(...found);
-      // A folder in Git may hold other objects, such as a Kustomization, and `kubectl get` may have found none.
+      // A folder in Git may hold other objects, and `kubectl get` may have found none.
       const isManifest = ({ data }: Parsed): boolean => isList(data) || textField(data, 'kind') !== '';
       const mayHoldOthers = name !== path || found.length > 0 || documents.some(({ data }) => isList(data));
       if (!mayHoldOthers || !documents.every(isManifest)) file = parsePolicy(text, displayName(name));

@@ -21,12 +21,10 @@ export interface Call {
   readonly etag?: string;
 }
 
-async function send(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
+function send(config: KubeConfig, options: RequestOptions, path: string, call: Call): Promise<IncomingMessage> {
   const { timeoutMs, patch, accept = 'application/json' } = call;
   const { method, body } = call.send ?? { method: patch ? 'PATCH' : 'GET', body: patch };
   const url = new URL((config.getCurrentCluster()?.server ?? '').replace(/\/$/, '') + path);
-  const options: RequestOptions = {};
-  await config.applyToHTTPSOptions(options);
   // The library's agent makes a TLS handshake for each call. Node's own keeps the connection between polls.
   if (!config.getCurrentCluster()?.proxyUrl) options.agent = undefined;
   const headers = {
@@ -55,11 +53,15 @@ const MAX_RETRIES = 10;
  * credential is refused. The timeout covers those waits, and the body too. The library's typed clients do none of this.
  */
 export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
-  const deadline = Date.now() + call.timeoutMs;
+  let deadline = Date.now() + call.timeoutMs;
   let hasRenewed = false;
   for (let retries = 0; ; retries++) {
+    const options: RequestOptions = {};
+    const signingFrom = Date.now();
+    await config.applyToHTTPSOptions(options);
+    deadline += Date.now() - signingFrom; // a plugin may wait for a person to log in
     const sentAt = performance.now();
-    const response = await send(config, path, { ...call, timeoutMs: Math.max(deadline - Date.now(), 1) });
+    const response = await send(config, options, path, { ...call, timeoutMs: Math.max(deadline - Date.now(), 1) });
     const { statusCode = 0, headers } = response;
     const renews: boolean = statusCode === 401 && !hasRenewed && forgetCredential(config, sentAt);
     const asked = statusCode === 429 || statusCode >= 500 ? 1000 * Number(headers['retry-after']) : Number.NaN;

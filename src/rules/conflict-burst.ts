@@ -33,6 +33,7 @@ export const conflictBurst: Rule = {
       {
         severity: 'warning',
         reason: `one-${burst.scope}`,
+        bug: recall.conflict?.isStuck ? 'same-copy' : undefined,
         paths: [],
         owners: others,
         span: burst,

@@ -9,7 +9,7 @@ export interface Observation {
   readonly severity: Severity;
   readonly reason: string;
   readonly doubt?: string;
-  readonly bug?: Bug;
+  readonly bug?: Bug | 'same-copy';
   readonly paths: readonly Path[];
   readonly owners: readonly string[];
   /** Holds no values from the object. */

@@ -24,7 +24,7 @@ export function configurationOf(stage: Stage, url: string, ca: string, plants: b
     rule(['CREATE'], 'apiextensions.k8s.io', 'customresourcedefinitions'),
     // An API server makes these as it starts, which shows that the hooks are live.
     rule(['CREATE'], '', 'namespaces'),
-    ...(plants && stage === 'mutate' ? [rule(['CREATE', 'DELETE'], '*', '*')] : []),
+    ...(stage === 'mutate' ? [rule(plants ? ['CREATE', 'DELETE'] : ['DELETE'], '*', '*')] : []),
   ];
   const webhook = {
     name: `${stage}.test.patchguard.io`,

@@ -1,6 +1,6 @@
 import { Cases } from '../cases/cases.js';
 import { isProtected, partsOf } from '../cases/recorded.js';
-import { equal } from '../fields/json.js';
+import { equal, field } from '../fields/json.js';
 import { Guard } from '../guard/guard.js';
 import type { StoredFinding } from '../input/findings-file.js';
 import { type PolicyParts, policyOf } from '../input/policy-file.js';
@@ -36,6 +36,10 @@ function guardFor({ kinds, planted }: WatchedServer, { file = validatePolicy({})
   });
 }
 
+/** A fixture plays the components that the suite lacks, and so sets what they would. Nothing goes by that. */
+const onlyRepoints = ({ reason, paths, replacedBy }: StoredFinding): boolean =>
+  reason === 'repointed' && paths.every((path) => field(replacedBy, path) !== undefined);
+
 /** The open cases of all recordings. Each API server has a history and CRDs of its own. */
 export async function judgeSuite(
   servers: readonly WatchedServer[],
@@ -53,6 +57,7 @@ export async function judgeSuite(
       guardFor(server, policy),
       observer,
     )) {
+      if (onlyRepoints(finding) || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
       const id = cases.add(finding)?.within.id ?? '';
       const mayBePlant = server.planted > 0 && isLossRule(finding.rule) && finding.reason === 'protected';
       if (mayBePlant && partsOf(finding).some((part) => isProtected(plants, part) ?? true)) lostPlants.set(id, finding);

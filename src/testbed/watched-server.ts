@@ -5,6 +5,7 @@ import type { PatchOperation } from '../fields/json-patch.js';
 import { kindsDefinedBy } from '../shape/definitions.js';
 import type { KindSchema } from '../shape/openapi.js';
 import { messageOf } from '../text/input-error.js';
+import { CleanUps } from './clean-ups.js';
 import { Etcd } from './etcd.js';
 import { API_SERVER_USER, configurationOf, keyOf, STAGES, type Stage } from './hooks.js';
 import { keepUprooted, plantInDefinition, plantInObject, uproot } from './plants.js';
@@ -23,6 +24,7 @@ export class WatchedServer {
   /** By the name of their CRD. */
   readonly kinds = new Map<string, KindSchema[]>();
   readonly problems = new Set<string>();
+  readonly cleanUps = new CleanUps();
   updates = 0;
   planted = 0;
   private readonly etcd: Etcd;
@@ -70,6 +72,7 @@ export class WatchedServer {
     this.live.add(stage);
     if (textField(request.userInfo, 'username') === API_SERVER_USER || request.dryRun === true) return [];
     const { operation, object, oldObject, resource } = request;
+    this.cleanUps.note(request);
     if (operation === 'UPDATE') {
       writeFileSync(
         this.descriptor,

@@ -30,6 +30,7 @@ export class Wrappers {
   private readonly secret = randomUUID();
   private readonly server = createServer((socket) => this.accept(socket));
   private readonly running = new Map<Socket, { done: Promise<void>; pid?: number }>();
+  private readonly started: (readonly string[])[] = [];
   private readonly listener: WrapperListener;
 
   constructor(listener: WrapperListener) {
@@ -54,11 +55,11 @@ export class Wrappers {
     this.server.close();
     for (const [socket, { pid }] of this.running) pid ? kill(pid) : socket.destroy();
     await Promise.all([...this.running.values()].map(({ done }) => done));
+    this.started.forEach(removeLeftovers);
   }
 
   private accept(socket: Socket): void {
     const state: { done: Promise<void>; pid?: number } = { done: Promise.resolve() };
-    let args: readonly string[] = [];
     const follow = async (): Promise<void> => {
       let atEnd: (() => Promise<void>) | undefined;
       const lines = createInterface({ input: socket });
@@ -66,9 +67,10 @@ export class Wrappers {
       for await (const line of lines) {
         const { secret, starting, pid, ended } = JSON.parse(line) as Message & { secret: string };
         if (secret !== this.secret) return;
-        args = starting?.args ?? args;
+        if (starting) this.started.push(starting.args);
         // envtest first asks which flags there are.
-        if (starting?.name === 'kube-apiserver' && !args.includes('--help')) atEnd = await this.listener.starting(args);
+        if (starting?.name === 'kube-apiserver' && !starting.args.includes('--help'))
+          atEnd = await this.listener.starting(starting.args);
         if (ended?.failure) this.listener.failed(ended.failure);
         else if (ended) await atEnd?.();
         state.pid = pid;
@@ -80,7 +82,6 @@ export class Wrappers {
       .then(() => {
         socket.destroy();
         kill(state.pid);
-        if (!this.server.listening) removeLeftovers(args);
         this.running.delete(socket);
       });
     this.running.set(

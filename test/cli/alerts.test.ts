@@ -142,6 +142,14 @@ const STORIES = {
     ['a broken file', [during('patchguard_policy_file_valid', [10, 30], 0, 1)], [15, 30]],
     ['a quick fix', [during('patchguard_policy_file_valid', [10, 12], 0, 1)]],
   ],
+  DecisionBroken: [
+    ['a typo', [during('patchguard_decisions{state="broken"}', [10, 30])], [15, 30]],
+    ['expired ones', [flat('patchguard_decisions{state="expired"}', 3), flat('patchguard_decisions{state="broken"}')]],
+  ],
+  DecisionsUnread: [
+    ['no RBAC', [during('patchguard_decisions_read', [0, 30], 0, 1)], [5, 30]],
+    ['a start', [during('patchguard_decisions_read', [0, 2], 0, 1)]],
+  ],
   SchemasMissing: [
     ['a group that never loads', [during('patchguard_schemas_missing', [0, 60])], [15, 60]],
     ['a start', [during('patchguard_schemas_missing', [0, 2])]],
@@ -196,6 +204,21 @@ describe.skipIf(!helm)('the chart', () => {
     ]);
     const monitor = objectsOf(manifest).find(({ kind }) => kind === 'ServiceMonitor');
     expect(monitor.spec.endpoints).toMatchObject([{ honorLabels: true }]);
+  });
+
+  test("names the release's own namespace in the alerts' commands", async () => {
+    const args = [
+      'template',
+      join(ROOT, 'deploy/chart'),
+      '-n',
+      'guard',
+      '--kube-version=1.30.0',
+      '--set=alerts.enabled=true',
+    ];
+    const { spec } = objectsOf((await run(helm, args)).stdout).find(({ kind }) => kind === 'PrometheusRule');
+    const text = spec.groups[0].rules.map(({ annotations }) => annotations.description).join('\n');
+    expect(text).toMatch(/patchguard cases --store guard --all.*kubectl logs -n guard /s);
+    expect(text).not.toContain('patchguard-system');
   });
 
   test.each([false, true])('renders with reused values that know no dashboard; turned on: %s', async (on) => {

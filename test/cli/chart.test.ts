@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { installManifest } from '../../scripts/install-manifest.js';
+import { policyCrdSchema } from '../../scripts/policy-crd-schema.js';
 import { valuesSchema } from '../../scripts/values-schema.js';
 import { parsePolicy } from '../../src/policy/parse.js';
 import { Metrics } from '../../src/sinks/metrics.js';
@@ -17,6 +18,7 @@ const webhooks = (values) => ofKind(values, 'WebhookConfiguration').map(({ webho
 describe.skipIf(!helm)('the chart', () => {
   test('is what install.yaml and the values schema were rendered from (npm run render)', () => {
     expect(read('deploy/chart/values.schema.json')).toBe(valuesSchema());
+    expect(read('deploy/chart/files/policy-spec.yaml')).toBe(policyCrdSchema());
     expect(read('deploy/install.yaml')).toBe(installManifest(helm));
     expect(read('deploy/chart/Chart.yaml')).toContain(`appVersion: ${JSON.parse(read('package.json')).version}\n`);
   });
@@ -45,11 +47,19 @@ describe.skipIf(!helm)('the chart', () => {
     expect(installManifest(helm, { webhook: { mutating: false } })).not.toMatch(/mutating/i);
   });
 
-  test('with cert-manager and no store may only send Events', () => {
+  test('with cert-manager and no store may only send Events, and reads only the schemas of its groups', () => {
     const values = { certManager: { enabled: true }, store: { enabled: false } };
-    expect(ofKind(values, 'Role').flatMap(({ rules }) => rules.flatMap(({ resources }) => resources))).toEqual([
-      'events',
+    const rights = ofKind(values, 'Role').flatMap(({ rules }) =>
+      rules.map(({ resources, verbs }) => `${verbs} ${resources}`),
+    );
+    expect(rights).toEqual([
+      'create,patch events',
+      'get validatingwebhookconfigurations,mutatingwebhookconfigurations',
+      'list,watch policies',
     ]);
+    expect(ofKind(values, 'Deployment')[0].spec.template.spec.containers[0].args).toContain(
+      '--validating-webhook=zz-patchguard',
+    );
     const [{ secret }] = ofKind(values, 'Deployment')[0].spec.template.spec.volumes.filter(
       ({ name }) => name === 'tls',
     );

@@ -7,10 +7,13 @@ import { asLines } from '../support/sample-findings.js';
 const [first, second] = ['first', 'second'].map((name) => engine()(clobber({ name, uid: name })).findings[0]);
 
 test('merges files by id, a denial winning, and never prints exact values', async () => {
-  const denied = { ...first, action: 'denied' };
+  const [passed, denied] = [
+    { ...first, stage: 'mutate' },
+    { ...first, action: 'denied' },
+  ];
   const files = [
-    [first, { ...second, exact: { paths: ['hidden'] } }],
-    [denied, first],
+    [passed, { ...second, exact: { paths: ['hidden'] } }],
+    [denied, passed],
   ].map((lines) => scratchFile('log', asLines(lines)));
   const { code, stdout } = await patchguard(['findings', ...files, '--output', 'jsonl']);
   expect([code, jsonLines(stdout)]).toEqual([0, [denied, second]]);
@@ -47,6 +50,8 @@ test('says so where nothing matches', async () => {
 
 test.each([
   [['serve', '--store', 'a'], '--store needs a cluster'],
+  [['serve', '--policies', 'a'], '--policies needs a cluster'],
+  [['serve', '--open-reports'], '--open-reports needs --store'],
   [['serve', '--context', 'a'], '--context needs --kubeconfig'],
   [['findings', '--store', 'a/b'], 'the name of a namespace'],
   [

@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { chromium as playwright } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { timeAt } from '../support/objects.js';
 import { patchguard, scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings, sampleFindings } from '../support/sample-findings.js';
 
@@ -22,28 +23,66 @@ describe.skipIf(!chromium)('the HTML report', () => {
       .on('console', (message) => errors.push(message.text()));
     page.on('pageerror', (error) => errors.push(error.message));
     await page.goto(pathToFileURL(scratchFile('report.html', stdout)).href);
-    return { page, requests, errors, shown: (selector) => page.locator(`${selector}:visible`).count() };
+    return { page, requests, errors };
   }
 
   test('loads nothing else, and shows two bursts apart and a loop as one long band', async () => {
     const { page, requests, errors } = await open();
     expect([requests.length, errors]).toEqual([1, []]);
-    const bands = (rule) => page.locator(`.lane[data-rule="${rule}"] .run`).count();
+    const bands = (rule) => page.locator(`[data-rule="${rule}"] .run`).count();
     expect([await bands('conflict-burst'), await bands('write-loop')]).toEqual([2, 1]);
   });
 
-  test('can be filtered, and a loss opened, by keyboard alone', async () => {
-    const { page, shown } = await open();
-    await page.getByLabel('Would deny').focus();
-    await page.keyboard.press('Space');
-    expect([await shown('.finding'), await shown('.track')]).toEqual([2, 1]);
-    await page.getByText('Clear filters').press('Enter');
-    await expect.poll(() => shown('.track')).toBe(3);
-    await page.locator('summary').first().press('Enter');
-    await expect
-      .poll(() => page.locator('.diff:visible del').allTextContents())
-      .toEqual(['- spec.network:', '-   vpc: main']);
-    expect(await page.locator('.command').textContent()).toMatch(/^patchguard restore FILE --id [0-9a-f]{16}$/);
+  test('opens with the worst open case, its diff and its commands, a few keys away', async () => {
+    const { page } = await open();
+    expect(await page.locator('h2').allTextContents()).toEqual(['Open cases (3)', 'Answered, or only info (1)']);
+    expect(await page.locator('del').allTextContents()).toEqual(['- spec.network:', '-   vpc: main']);
+    expect((await page.locator('.command').allTextContents()).map((text) => text.split(' ')[1])).toEqual([
+      'explain',
+      'allow',
+      'protect',
+      'restore',
+      'restore',
+    ]);
+    await page.getByText('Clear filters').focus();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await expect.poll(() => page.locator('.diff:visible').count()).toBe(0);
+  });
+
+  test('Back finds open what was open, a burst leads to its conflicts, and a link to a finding shows it', async () => {
+    const { page } = await open(undefined, { viewport: { width: 900, height: 400 } });
+    await page.locator('[data-rule=conflict-burst] summary b').click();
+    await page.getByText('Its conflicts').click();
+    await expect.poll(() => page.locator('output').textContent()).toBe('40 of 49 findings, in 1 case.');
+    await page.goBack();
+    await expect.poll(() => page.getByText('Its conflicts').isVisible()).toBe(true);
+    const [{ id }] = sampleFindings();
+    const other = await browser.newPage({ viewport: { width: 900, height: 400 } });
+    await other.goto(`${page.url().split('#')[0]}#search=${id}`);
+    expect(await other.locator('.restore').allTextContents()).toEqual([`patchguard restore FILE --id ${id}`]);
+    expect(await other.evaluate(() => scrollY)).toBeGreaterThan(0);
+  });
+
+  test('files a fight under both sides, and offers no restore where it would do nothing', async () => {
+    const [loss] = sampleFindings();
+    const masked = [{ path: 'spec.network', value: { token: '(masked)' } }];
+    const { page } = await open([
+      { ...loss, id: 'fight', rule: 'field-fight', severity: 'warning', user: 'gitops', owners: ['scaler'] },
+      { ...loss, id: 'denied', user: 'denied', action: 'denied' },
+      { ...loss, id: 'masked', user: 'masked', restore: undefined, masked, withheld: 'redacted' },
+    ]);
+    const under = async (user) => {
+      await page.getByLabel('Controller').selectOption(user);
+      return [
+        await page.locator('article').textContent(),
+        await page.locator('del').count(),
+        await page.locator('.restore').count(),
+      ];
+    };
+    expect(await under('scaler')).toEqual([expect.stringContaining('fight'), 0, 0]);
+    expect(await under('denied')).toEqual([expect.stringContaining('denied, so nothing was lost'), 0, 0]);
+    expect(await under('masked')).toEqual([expect.stringContaining('spec.network.token were masked in the log'), 2, 0]);
   });
 
   describe("on a day's log", () => {
@@ -54,25 +93,21 @@ describe.skipIf(!chromium)('the HTML report', () => {
       ({ page, errors } = await open(day));
     });
 
-    /** The number of findings that each part of the page shows. */
+    /** What each part of the page adds up to. */
     const counts = () =>
       page.evaluate(() => {
-        while (document.querySelector('.more:not(.ids *)')) document.querySelector('.more:not(.ids *)').click();
         const sum = (selector, pattern) =>
           [...document.querySelectorAll(selector)].reduce(
-            (all, { textContent }) => all + Number(pattern.exec(textContent)?.[1] ?? 1),
+            (all, { textContent }) => all + Number(pattern.exec(textContent)[1]),
             0,
           );
-        return {
-          total: sum('output', /^(\d+)/),
-          tables: sum('td:nth-child(3)', /(\d+)/),
-          lanes: sum('.lane .quiet', /(\d+)$/),
-          bars: sum('.bar title', /^(\d+)/),
-          list: sum('summary > span', / (\d+) findings/),
-        };
+        const cases = 'section > details > summary .counts';
+        return [sum('output', /^(\d+)/), sum(cases, / in (\d+)/), sum(cases, /^(\d+)/), sum('.bar title', /^(\d+)/)];
       });
-    const agreeOn = (count) =>
-      expect.poll(counts).toEqual({ total: count, tables: count, lanes: count, bars: count, list: count });
+    function agreeOn(findings) {
+      const writes = findings.reduce((sum, { count = 1 }) => sum + count, 0);
+      return expect.poll(counts).toEqual([findings.length, findings.length, writes, writes]);
+    }
     const go = (hash) => page.evaluate((to) => location.assign(`#${to}`), hash);
 
     test.each([
@@ -80,66 +115,57 @@ describe.skipIf(!chromium)('the HTML report', () => {
       ['rule', 'spec-clobber', ({ rule }) => rule === 'spec-clobber'],
       ['severity', 'warning', ({ severity }) => severity === 'warning'],
       ['namespace', 'prod', ({ object }) => object.namespace === 'prod'],
-      ['object', 'Widget tenant-1/app', ({ object }) => object.namespace === 'tenant-1'],
+      ['search', 'tenant-1/', ({ object }) => object.namespace === 'tenant-1'],
       ['search', 'PROD/', ({ object }) => object.namespace.endsWith('prod')],
       ['search', 'spec.network', ({ paths }) => paths.includes('spec.network')],
-      ['search', day[700].id, ({ id }) => id === day[700].id],
+      ['search', 'write-loop', ({ rule }) => rule === 'write-loop'],
       ['search', 'while setting', () => false],
-      ['id', day[9].id, ({ id }) => id === day[9].id],
       ['from', '2026-01-01T20:00', ({ time }) => time >= '2026-01-01T20'],
-      ['to', '2026-01-01T02:59:59', ({ time }) => time < '2026-01-01T03'],
-      ['deny', true, ({ wouldDeny }) => wouldDeny],
-      ['back', true, ({ object }) => object.namespace === 'staging'],
-    ])('counts, timeline and list agree under %s=%s', async (name, value, fits) => {
+      ['to', '2026-01-01T00:20:00', ({ time }) => time < '2026-01-01T00:20:01'],
+    ])('counts, timelines and cases agree under %s=%s', async (name, value, fits) => {
       await page.getByText('Clear filters').click();
-      await agreeOn(day.length);
+      await agreeOn(day);
       const control = page.locator(`form [name=${name}]`);
-      if (value === true) await control.check();
-      else if (await control.evaluate(({ tagName }) => tagName === 'SELECT')) await control.selectOption(value);
+      if (await control.evaluate(({ tagName }) => tagName === 'SELECT')) await control.selectOption(value);
       else await control.fill(value);
-      await agreeOn(day.filter(fits).length);
+      await agreeOn(day.filter(fits));
       expect(errors).toEqual([]);
     });
 
-    test('repeats take one row, what came back is first, and the worst objects follow the filter', async () => {
-      await go('severity=error');
-      await expect
-        .poll(() => page.locator('summary').first().textContent())
-        .toMatch(/staging.*written back 1440 findings/);
-      await go('namespace=prod');
-      await expect
-        .poll(() => page.locator('dd a').allTextContents())
-        .toEqual([0, 1, 2].map((at) => `Widget prod/db-${at}`));
-    });
-
-    test('bands and bars lead to their findings, and Back undoes it in the controls too', async () => {
+    test('a band leads to its findings, and Back undoes that in the controls too', async () => {
+      const loops = day.filter(({ rule }) => rule === 'write-loop');
       await go('rule=write-loop');
       await expect.poll(() => page.locator('.run').count()).toBe(2);
       await page.locator('.run').last().click();
-      await agreeOn(120);
+      await agreeOn(loops.slice(-120));
       await page.goBack();
-      await agreeOn(720);
+      await agreeOn(loops);
       expect([await page.getByLabel('From').inputValue(), await page.locator('[name=rule]').inputValue()]).toEqual([
         '',
         'write-loop',
       ]);
-      const bar = page.locator('.bar').nth(5);
-      const count = Number.parseInt(await bar.textContent(), 10);
-      await bar.click();
-      await agreeOn(count);
-      await page.locator('.ids a').first().click();
-      await page.reload();
-      await agreeOn(1);
     });
   });
 
-  test('says so when it has no room, and still lists another controller and each error', async () => {
+  test('past its room it drops names and says so, but no count, time or other case', async () => {
     const [loss] = sampleFindings();
     const note = { ...loss, rule: 'stale-write', severity: 'info', wouldDeny: false, restore: undefined };
-    const noise = Array.from({ length: 2510 }, (_, at) => ({ ...note, id: `${at}`, object: { name: `${at}` } }));
+    const noise = Array.from({ length: 5010 }, (_, at) => ({
+      ...note,
+      id: `${at}`,
+      time: timeAt(at),
+      object: { name: `${at}` },
+    }));
     const { page } = await open([...noise, { ...note, id: 'other', user: 'other' }, loss]);
-    expect(await page.locator('.notice').textContent()).toMatch(/incomplete.*leaves 10 findings out/);
-    expect([await page.locator('section').count(), await page.locator('.tag.error').count()]).toEqual([2, 1]);
+    expect(await page.locator('.notice').first().textContent()).toMatch(
+      /^10 findings are counted under "\(other objects\)"/,
+    );
+    expect(await page.locator('section > details > summary .counts').allTextContents()).toEqual([
+      expect.stringMatching(/^1 write in 1 finding, enforce/),
+      '5010 writes in 5010 findings, last 2026-01-01 11:23:29',
+      expect.stringMatching(/^1 write in 1 finding, last/),
+    ]);
+    expect(await page.locator('del').count()).toBe(2);
   });
 
   test('follows the system into dark, and the theme control out of it', async () => {
@@ -156,11 +182,11 @@ describe.skipIf(!chromium)('the HTML report', () => {
     const restore = [{ op: 'add', path: '/spec/network', value: markup }];
     const { page, errors } = await open([
       { ...finding, id: "it's $(id)", user: markup, message: markup, restore, object: { name: markup } },
-      { ...finding, id: markup, rule: markup },
+      { ...finding, id: markup, rule: markup, severity: 'warning' },
     ]);
     expect([await page.locator('img').count(), await page.locator('script').count(), errors]).toEqual([0, 2, []]);
     expect(await page.locator('.diff').textContent()).toContain(markup);
-    expect(await page.locator('.command').textContent()).toBe(`patchguard restore FILE --id 'it'\\''s $(id)'`);
-    expect(await page.locator('h3').first().textContent()).toBe(`1. ${markup}`);
+    expect(await page.locator('.restore').textContent()).toBe(`patchguard restore FILE --id 'it'\\''s $(id)'`);
+    expect(await page.locator('summary').first().textContent()).toContain(`spec-clobber ${markup} on`);
   });
 });

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { NameSet } from '../../src/cases/name-set.js';
 import { engine, verdictOf } from '../support/engine.js';
-import { clobber } from '../support/objects.js';
+import { clobber, stored, writeOf } from '../support/objects.js';
 import { patchguard, scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings } from '../support/sample-findings.js';
 
@@ -37,49 +36,61 @@ test.each([
     warning,
     { wouldDeny: 1, policy: { denied: 1 } },
   ],
+  ['blockAt: protected', loss, { error: 1, wouldDeny: 0 }],
+  ['{ blockAt: protected, protect: [{ paths: [spec.network] }] }', loss, { wouldDeny: 1, policy: { raised: 0 } }],
   ['rules: { spec-clobber: log }', loss, { error: 1, wouldDeny: 0 }],
 ])('--policy %s', async (policy, finding, expected) => {
   expect(await asJson([finding], under(policy))).toMatchObject(expected);
 });
 
 test.each([
-  ['a second loss that landed', [loss, again], 1],
-  ['a record that landed twice', [{ ...loss, writes: 5, landed: 2 }], 1],
-  ['a record that landed once', [{ ...loss, writes: 5, landed: 1 }], 0],
-  ['a second loss that was denied after all', [loss, again, { ...again, action: 'denied' }], 0],
-  ['a hand-off that recurs', [loss, again].map((each) => ({ ...each, reason: 'handed-on' })), 0],
-])('evidence of a write-back: %s', async (_name, findings, count) => {
-  expect((await asJson(findings)).writeBacks).toHaveLength(count);
+  [
+    'labels',
+    { metadata: { labels: { a: '1', b: '2' } } },
+    ({ metadata }) => Object.assign(metadata, { labels: { c: '3' } }),
+    'metadata.labels.a',
+  ],
+  [
+    'flags',
+    { spec: { on: true, zone: 'a', x: 1, y: 2, z: 3 } },
+    (object) => Object.assign(object, { spec: { x: 2, y: 2, z: 3 } }),
+    'spec.zone',
+  ],
+])('--policy weighs what an allow leaves of %s as the guard does', async (_what, fields, change, path) => {
+  const [review, policy] = [writeOf(stored(fields), change), `allow: [{ paths: [${path}] }]`];
+  const [[recorded], [judged]] = ['', policy].map((each) => engine(each)(review).findings);
+  expect([recorded.severity, judged.severity]).toEqual(['error', 'warning']);
+  expect(await asJson([recorded], under(policy))).toMatchObject({ error: 0, warning: 1, wouldDeny: 0 });
 });
 
-test('a written-back warning outranks an error, and its owner is no culprit', async () => {
+test('to lose a value twice is no evidence, and a write-back counts against the loser without raising it', async () => {
+  expect((await asJson([loss, again, { ...loss, id: 'record', writes: 5, landed: 2 }])).writeBacks).toEqual([]);
   const findings = [writtenBack, { ...again, user: 'other' }, warning];
   const { controllers, writeBacks } = await asJson(findings);
-  expect(controllers.map(({ user }) => user)).toEqual([loss.user, 'other']);
+  expect(controllers.map(({ user }) => user)).toEqual(['other', loss.user]);
   expect(writeBacks).toMatchObject([{ id: loss.id, by: 'flux', owners: loss.owners }]);
   const { stdout } = await report(findings);
   expect(stdout).toContain(`(id ${loss.id}). flux wrote it back.`);
   expect(stdout).toContain(`patchguard restore FILE --id ${loss.id}`);
+  expect(stdout).not.toMatch(/surely/i);
 });
 
-test('--suggest-policy protects what was written back, from all but its owners', async () => {
+test('--suggest-policy has nothing live, and each entry works once its # is off', async () => {
   const { stdout } = await report([loss, writtenBack], '--suggest-policy');
-  expect(parse(stdout)).toMatchObject({ allow: [], protect: [{ except: { users: ['flux'], managers: loss.owners } }] });
-  expect(verdictOf(clobber(), stdout)).toEqual(['spec-clobber error protected spec.network']);
-  expect(verdictOf(clobber({}, { user: 'flux' }), stdout)).toEqual([]);
+  expect(parse(stdout)).toEqual({ allow: [], protect: [] });
+  const [allow, protect] = stdout.split(/^(?=protect:)/m).map((part) => part.replaceAll('# {', '{'));
+  expect(verdictOf(clobber(), stdout)).toEqual(verdictOf(clobber()));
+  expect(verdictOf(clobber(), allow)).toEqual([]);
+  expect(verdictOf(clobber(), protect)).toEqual(['spec-clobber error protected spec.network']);
+  for (const policy of [allow, protect])
+    expect(verdictOf(clobber({}, { user: 'flux' }), policy)).toEqual(verdictOf(clobber()));
 });
 
-test('--suggest-policy folds 200 namespaces into one entry, which clears them', async () => {
+test('--suggest-policy makes one entry of 200 namespaces', async () => {
   const tenants = dayOfFindings().filter(({ user }) => user.endsWith(':sync'));
-  const { stdout } = await report(tenants, '--suggest-policy');
-  expect(parse(stdout).allow).toMatchObject([{ namespaces: ['tenant-*'], names: ['app'], paths: ['spec.network'] }]);
-  expect(await report(tenants, under(stdout), '--fail-on=warning')).toMatchObject({ code: 0 });
-});
-
-test('only many names that are alike become a pattern', () => {
-  const names = new NameSet(10);
-  for (const name of ['prod', '', ...Array.from({ length: 11 }, (_, at) => `team-a-${100 + at}`)]) names.add(name);
-  expect(names.patterns()).toEqual(['', 'prod', 'team-a-*']);
+  const draft = (await report(tenants, '--suggest-policy')).stdout.replace('# {', '{');
+  expect(parse(draft).allow).toMatchObject([{ kinds: ['Widget'], paths: ['spec.network'] }]);
+  expect(await report(tenants, under(draft), '--fail-on=warning')).toMatchObject({ code: 0 });
 });
 
 test.each([
@@ -96,7 +107,7 @@ test('a record is one finding with repeats, and a summed-up finding stands for i
   const conflicts = { ...warning, id: 'sum', rule: 'stale-write', reason: 'summed-up', count: 30 };
   expect(await asJson([{ ...loss, writes: 7 }, conflicts])).toMatchObject({
     findings: 2,
-    wouldDeny: 1,
+    wouldDeny: 7,
     controllers: [{ rules: [{ writes: 7 }, { writes: 30 }] }],
   });
 });

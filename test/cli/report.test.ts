@@ -1,16 +1,17 @@
 import { expect, test } from 'vitest';
 import { Rankings } from '../../src/cases/rankings.js';
-import { engine, verdictOf } from '../support/engine.js';
-import { clobber, stored, writeOf } from '../support/objects.js';
+import { clobber } from '../support/objects.js';
 import { jsonLines, patchguard, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
 
 const findings = sampleFindings();
 const report = (contents, ...args) =>
   patchguard(['report', ...contents.map((content) => scratchFile('log', content)), ...args]);
-// Restore commands name the file, which differs from run to run.
+// Commands name the file, which differs from run to run.
 const asJson = async (...contents) =>
-  JSON.parse((await report(contents, '--output=json')).stdout, (key, value) => (key === 'restore' ? undefined : value));
+  JSON.parse((await report(contents, '--output=json')).stdout, (key, value) =>
+    ['restore', 'commands'].includes(key) ? undefined : value,
+  );
 
 test('ranks controllers, with their rules, worst objects and paths, denials and fixes', async () => {
   expect(await asJson(asLines(findings))).toMatchObject({
@@ -104,24 +105,13 @@ test('names stay text in the terminal and in Markdown', async () => {
   );
 });
 
-test('--suggest-policy clears the errors, and no others', async () => {
-  const data = (keys) => stored({ data: Object.fromEntries([...keys, 'other', 'kept'].map((key) => [key, 'x'])) });
-  const drops = (key, options = { user: 'sync*' }) =>
-    writeOf(data([key]), (object) => Object.assign(object, { data: { kept: 'y' } }), options);
-  const reviews = [clobber(), drops('a*')];
-  const { stdout } = await report(
-    [asLines(reviews.flatMap((review) => engine()(review).findings))],
-    '--suggest-policy',
+test('lists controllers with only info in one line each, after the open cases', async () => {
+  const routine = findings.filter(({ severity }) => severity === 'info').map((each) => ({ ...each, user: 'quiet' }));
+  const { stdout } = await report([asLines([findings[0], ...routine])]);
+  expect(stdout).toMatch(
+    /Open cases\n\n {2}\w{10} error spec-clobber: .*Only info\n\n {2}quiet: stale-write in 40 writes\n/s,
   );
-  expect(reviews.map((review) => verdictOf(review, stdout))).toEqual([[], []]);
-  for (const other of [
-    clobber({ name: 'b' }),
-    clobber({ namespace: 'b' }),
-    drops('ab'),
-    drops('a*', { user: 'sync-2' }),
-  ]) {
-    expect(verdictOf(other, stdout)).toHaveLength(1);
-  }
+  expect(stdout.match(/quiet/g)).toHaveLength(1);
 });
 
 test('rankings stay bounded and keep the worst', () => {

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { ROOT, run, scratchFolder } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes, helm } = inject('tools');
 const CHART = join(ROOT, 'deploy/chart');
@@ -17,7 +18,7 @@ const AKS_TERMS = [
 describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
   let cluster, env;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const home = scratchFolder();
     env = { HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, KUBECACHEDIR: home };
   });

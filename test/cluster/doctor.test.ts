@@ -1,29 +1,31 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { afterEach, beforeAll, beforeEach, describe, expect, inject, test } from 'vitest';
 import { issue } from '../../src/tls/issue.js';
 import { objectIn } from '../support/actors.js';
 import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';
+import { checkpoint, rollBack } from '../support/checkpoint.js';
 import { clientCertificate } from '../support/client-certificate.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { applyDefinition, DEFINITIONS, definitionOf, struct } from '../support/definitions.js';
 import { startGuard } from '../support/guard-process.js';
 import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
 import { Machine, Widget } from '../support/kinds.js';
 import { freePort, jsonLines, patchguard, ROOT, scratchFile, until } from '../support/processes.js';
+import { AUDITED, sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
 const HOME = 'namespaces/patchguard-system';
 const DEPLOYMENT = `/apis/apps/v1/${HOME}/deployments/patchguard`;
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
-const DOCTOR = 'system:serviceaccount:default:doctor';
 const configuration = (kind) => `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations/zz-patchguard`;
 
-// One install goes from new to healthy to gone, so the tests depend on their order.
+// Each test starts from a healthy install.
 describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
-  let cluster, installed, replica, kubeconfig, machine;
+  let cluster, installed, replica, kubeconfig, machine, bare, neverRan, healthy;
+  let isUsual = false;
   const policyFile = scratchFile('policy.yaml', 'mode: enforce');
   const call = async (...args) => succeeded(await cluster.call(...args)).body;
   const patch = (path, body, type = 'merge') =>
@@ -55,11 +57,13 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
   async function stopReplica() {
     await replica?.stop('SIGKILL');
     installed.balancer.ports = [];
+    isUsual = false;
   }
 
   async function restart(...args) {
     await stopReplica();
     replica = await installed.startReplica({ args: [`--policy=${policyFile}`, ...args] });
+    isUsual = args.length === 0;
   }
 
   /** Changes reach the API server through watches, so it runs doctor until the output has all these lines. */
@@ -76,12 +80,38 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
   }
 
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes, { auditRules: [{ level: 'Metadata', users: [DOCTOR] }] });
+    cluster = await sharedCluster();
     kubeconfig = await account('doctor', [
       { apiGroups: ['*'], resources: ['*'], verbs: ['*'] },
       { nonResourceURLs: ['*'], verbs: ['get'] },
     ]);
+    bare = await checkpoint(cluster);
+    installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
+    neverRan = await checkpoint(cluster);
+    await restart();
+    await setReady(2);
+    machine = objectIn(cluster, 'default', Machine, 'web');
+    await awaitHooks(machine, replica);
+    healthy = await checkpoint(cluster);
   });
+  beforeEach(async () => {
+    await rollBack(cluster, healthy);
+    if (!isUsual) await restart();
+  });
+  afterEach(() => {
+    const writes = jsonLines(readFileSync(cluster.auditLog, 'utf8'))
+      .filter(({ verb, user }) => user.username === AUDITED.user && verb !== 'get' && verb !== 'list')
+      .map(({ verb, requestURI }) => `${verb} ${requestURI.replace(/.*(\?|\/)/, '')}`);
+    const harmless = ['create subjectaccessreviews', 'patch dryRun=All&fieldManager=patchguard-doctor'];
+    expect(writes.filter((write) => !harmless.includes(write))).toEqual([]);
+  });
+
+  async function switchTo(mode) {
+    const loads = () => replica.stderr.split(`"mode":"${mode}"`).length;
+    const before = loads();
+    writeFileSync(policyFile, `mode: ${mode}`);
+    await until(() => loads() > before, replica);
+  }
 
   test('exits 2 where it cannot reach the cluster or is turned away', async () => {
     for (const file of [
@@ -95,10 +125,11 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
       });
   });
 
-  test('fails with nothing installed', () => says(1, ['failed install: no webhook configuration has a hook named']));
-
-  test('fails where no replica ever ran', async () => {
-    installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
+  test('fails with nothing installed, and where no replica ever ran', async () => {
+    await stopReplica();
+    await rollBack(cluster, bare);
+    await says(1, ['failed install: no webhook configuration has a hook named']);
+    await rollBack(cluster, neverRan);
     await says(1, [
       'failed replicas: 0 of 2 ready',
       'failed mutating caBundle: it holds no certificate',
@@ -107,8 +138,7 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
   });
 
   test('takes an object that no hook is sent for neither a pass nor a cut path', async () => {
-    await restart();
-    await setReady(2);
+    await machine.person().delete();
     await cluster.createNamespace('aside', { 'patchguard.io/ignore': 'true' });
     await objectIn(cluster, 'aside', Machine).person().create({});
     await says(2, [
@@ -120,8 +150,6 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
   });
 
   test('passes a healthy install, and leaves no trace', async () => {
-    machine = objectIn(cluster, 'default', Machine, 'web');
-    await awaitHooks(machine, replica);
     const [before, findings] = [await machine.read(), replica.findings()];
     expect((await says(0, [])).replace(/\d+ (of \d+ unguarded )?kinds/g, 'N kinds')).toBe(
       `ok       install: patchguard-system/patchguard
@@ -134,18 +162,20 @@ ok       validating caBundle: the API server trusts the hook
 ok       validating hook: it answered a dry-run write of machines default/web
 ok       mode: enforce
 ok       policy: it loaded
+ok       decisions: 0 in force
+ok       entries: each names kinds and paths that the cluster's schemas may have
 ok       schemas: N kinds loaded
 ok       store: the replicas may keep findings in patchguard-system
 ok       marks: none on custom objects
 ok       provider groups: no Cluster API provider's group is left unguarded
 ok       several writers: none, in up to 20 objects each of N kinds
 
-15 ok, 0 notes, 0 failed, 0 unknown
+17 ok, 0 notes, 0 failed, 0 unknown
 `,
     );
     expect([await machine.read(), replica.findings()]).toEqual([before, findings]);
     expect((await call('GET', '/apis/patchguard.io/v1/findings')).items).toEqual([]);
-    await machine.person().merge({ metadata: { annotations: { from: 'now on' } } });
+    expect(readFileSync(cluster.auditLog, 'utf8')).toMatch(/dryRun=All.*fieldManager=patchguard-doctor/);
   });
 
   test.each([
@@ -165,42 +195,38 @@ ok       several writers: none, in up to 20 objects each of N kinds
       '- A firewall between the control plane and the Pods. Private GKE admits only ports 443 and 10250',
       '- A replica of an older version',
     ]);
-    await route(installed.balancer.port, 'Ignore');
   });
 
   test("follows a hook's objectSelector", async () => {
     await objectIn(cluster, 'default', Machine, 'worker')
       .person()
-      .create({ metadata: { labels: { guard: 'yes' } } });
+      .create({ metadata: { labels: { guard: 'yes' }, annotations: { some: 'already' } } });
     await set(configuration('validating'), '/webhooks/0/objectSelector', {
       matchLabels: { guard: 'yes' },
       matchExpressions: [{ key: 'skip', operator: 'DoesNotExist' }],
     });
     await says(0, ['ok validating hook: it answered a dry-run write of machines default/worker']);
-    await set(configuration('validating'), '/webhooks/0/objectSelector', {});
   });
 
   test('tells a missing configuration from a mutating one that is off by choice', async () => {
-    let putBack = await remove(configuration('validating'));
+    const putBack = await remove(configuration('validating'));
     await says(1, ['failed validating configuration: it is missing', 'ok mutating hook']);
     await putBack();
-    putBack = await remove(configuration('mutating'));
+    await remove(configuration('mutating'));
     await says(1, ['failed mutating configuration: zz-patchguard is missing, though the Deployment names it']);
     const { args } = (await call('GET', DEPLOYMENT)).spec.template.spec.containers[0];
     const alone = args.filter((arg) => !arg.startsWith('--mutating-webhook'));
     await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', alone);
     await says(0, ['note mutating configuration: there is none, which gives up repair']);
-    writeFileSync(policyFile, 'mode: repair');
-    await until(() => replica.stderr.includes('"mode":"repair"'), replica);
+    await switchTo('repair');
     await says(1, ['failed mode: repair with no mutating hook']);
-    await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', args);
-    await putBack();
+    await switchTo('enforce');
   });
 
   test('finds a broken policy, and names the mode that stays in force', async () => {
     writeFileSync(policyFile, 'mode: enforec');
-    await says(1, ['failed policy: it is broken', 'ok mode: repair']);
-    writeFileSync(policyFile, 'mode: enforce');
+    await says(1, ['failed policy: it is broken', 'ok mode: enforce']);
+    await switchTo('enforce');
   });
 
   test.each([
@@ -212,7 +238,6 @@ ok       several writers: none, in up to 20 objects each of N kinds
     const before = (await call('GET', DEPLOYMENT)).spec.template.spec.containers[0][list] ?? [];
     await set(DEPLOYMENT, pointer, [...before, item]);
     await says(code, [line]);
-    await set(DEPLOYMENT, pointer, before);
   });
 
   test('notes a replica that is down, and groups with several writers', async () => {
@@ -220,7 +245,7 @@ ok       several writers: none, in up to 20 objects each of N kinds
     const widget = objectIn(cluster, 'default', Widget);
     await widget.person().create({ spec: { size: 1 } });
     await widget.controller('operator').merge({ status: { ready: true } }, '/status');
-    // The tests above were a second writer of the Deployment.
+    await patch(DEPLOYMENT, { spec: { minReadySeconds: 1 } }); // as a second writer
     await says(0, ['note replicas: 1 of 2 ready', 'note several writers: not guarded: apps,']);
     await setReady(2);
     await widget.controller('operator').merge({ spec: { zone: 'a' } });
@@ -253,6 +278,9 @@ ok       several writers: none, in up to 20 objects each of N kinds
     const count = (quantity) => ({ 'count/findings.patchguard.io': quantity });
     const use = (used) =>
       patch(`/api/v1/${HOME}/resourcequotas/patchguard/status`, { status: { hard: count('5k'), used: count(used) } });
+    await patch(`/api/v1/${HOME}/resourcequotas/patchguard/status`, { status: { hard: count('5k') } });
+    await says(0, ["note store: Kubernetes has yet to count the store's ResourceQuota"]);
+    expect((await patchguard(['cases', '--kubeconfig', kubeconfig])).stderr).toContain('findings wait in the replicas');
     await use('5k');
     await says(1, ['failed store: a ResourceQuota in patchguard-system admits no more findings']);
     await use('4999');
@@ -262,10 +290,9 @@ ok       several writers: none, in up to 20 objects each of N kinds
   });
 
   test('learns from the replica of missing schemas, and of a switch that the Deployment does not show', async () => {
-    const putBack = await remove(`${RBAC}/clusterrolebindings/system:discovery`);
+    await remove(`${RBAC}/clusterrolebindings/system:discovery`);
     await restart('--dry-run');
     await says(1, ['failed schemas: none loaded', 'failed mode: the emergency switch is on']);
-    await putBack();
   });
 
   test('finds a caBundle from another CA, a Deployment scaled to zero, and a hook with no rules', async () => {
@@ -283,6 +310,7 @@ ok       several writers: none, in up to 20 objects each of N kinds
   });
 
   test("finds certificates that have expired, in the caBundle or in cert-manager's Secret", async () => {
+    await stopReplica();
     const [old, fresh] = await Promise.all([Date.now() - 600_000, Date.now()].map((now) => issue(['a'], now, 300)));
     const trust = ({ ca }) => set(configuration('mutating'), '/webhooks/0/clientConfig/caBundle', btoa(ca));
     await trust(old);
@@ -308,7 +336,7 @@ ok       several writers: none, in up to 20 objects each of N kinds
     await says(1, ['failed replicas: the Deployment patchguard is missing', 'unknown store: not checked']);
     await putBack();
     await set(DEPLOYMENT, '/spec/template/spec/containers/0/args', ['serve', '--mutating-webhook=zz-patchguard']);
-    await says(1, ['note store: it is off']);
+    await says(1, ['note store: it is off', 'note decisions: they are off']);
   });
 
   test('checks hooks that call a URL, with no Deployment', async () => {
@@ -319,7 +347,6 @@ ok       several writers: none, in up to 20 objects each of N kinds
       'note replicas: the hooks call a URL',
       'ok validating hook: it answered a dry-run write',
     ]);
-    await remove(configuration('validating').replace('zz-patchguard', 'by-url'));
   });
 
   test("finds another release, and prints the cluster's text safely", async () => {
@@ -339,12 +366,37 @@ ok       several writers: none, in up to 20 objects each of N kinds
     ]);
   });
 
-  test('in all those runs, it only read, asked about access, and patched as a dry run', () => {
-    const writes = jsonLines(readFileSync(cluster.auditLog, 'utf8'))
-      .filter(({ verb }) => verb !== 'get' && verb !== 'list')
-      .map(({ verb, requestURI }) => `${verb} ${requestURI.replace(/.*(\?|\/)/, '')}`);
-    expect(new Set(writes)).toEqual(
-      new Set(['create subjectaccessreviews', 'patch dryRun=All&fieldManager=patchguard-doctor']),
-    );
+  test('names the decisions that are passed over, expired or idle, and RBAC that keeps replicas from them', async () => {
+    const decide = (name, spec) =>
+      call('POST', `/apis/patchguard.io/v1/${HOME}/policies`, {
+        apiVersion: 'patchguard.io/v1',
+        kind: 'Policy',
+        metadata: { name },
+        spec,
+      });
+    await applyDefinition(cluster, definitionOf('lab.example.com', 'Subnet', { v1: struct({ cidrs: struct({}) }) }));
+    await decide('sound', { protect: [{ kinds: ['Subnet'], paths: ['spec.cidr?', 'metadata.labels.a', '**.b'] }] });
+    await says(0, ['ok decisions: 1 in force', 'ok entries']);
+    await decide('old', { expires: '2020-01-01T00:00:00Z', allow: [{ kinds: ['Gone'] }] });
+    await decide('idle', {
+      protect: [
+        { kinds: ['subnets'], paths: ['spec'] },
+        { kinds: ['Subnet'], paths: ['spec.cidr', 'metadata.label'] },
+      ],
+    });
+    await says(0, [
+      'note decisions: 2 in force, and 1 expired',
+      'kubectl -n patchguard-system delete policies.patchguard.io old',
+      'note entries: 2 names match nothing in this cluster',
+      'idle: no kind fits subnets (did you mean Subnet?)',
+      'idle: Subnet has no spec.cidr and metadata.label',
+    ]);
+    await decide('typo', { allow: [{ user: ['a'], paths: ['spec'] }] });
+    await says(1, [
+      'failed decisions: 2 in force, and 1 passed over',
+      'typo: allow[0].user: unknown key; did you mean "users"?',
+    ]);
+    await remove(`${RBAC}/${HOME}/rolebindings/patchguard-decisions`);
+    await says(1, ['failed decisions: the service account patchguard lacks list and watch on policies']);
   });
 });

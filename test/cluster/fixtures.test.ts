@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { objectIn } from '../support/actors.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { ConfigMap, Gadget, Widget } from '../support/kinds.js';
 import { condition, edited, stored } from '../support/objects.js';
 import { until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
@@ -189,7 +190,7 @@ const content = ({ metadata, spec, data }) => ({ labels: metadata.labels, spec, 
 describe.skipIf(!kubernetes)('made-up managedFields are those of a real API server', () => {
   let cluster;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const { kind, plural, properties } = Router;
     const definition = structuredClone(Widget.definition);
     definition.metadata.name = `${plural}.example.com`;

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { objectIn, userOf } from '../support/actors.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Deployment, Widget } from '../support/kinds.js';
 import { ROOT, run, scratchFolder } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes, helm } = inject('tools');
 const CHART = join(ROOT, 'test/support/shop-chart');
@@ -30,7 +31,7 @@ function exitsZero(result) {
 describe.skipIf(!kubernetes || !helm)('helm', { timeout: 180_000 }, () => {
   let cluster, env;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const home = scratchFolder();
     env = { HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, KUBECACHEDIR: home };
   });

@@ -1,16 +1,16 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { times, userOf } from '../support/actors.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Gadget, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
 describe.skipIf(!kubernetes)('the explaining rules on a real API server', () => {
   let cluster, lane;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     lane = await guardedNamespace(cluster, 'audit', { mode: 'enforce' });
   });
 

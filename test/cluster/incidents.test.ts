@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { objectIn, userOf } from '../support/actors.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import {
   endlessApply,
@@ -10,13 +9,14 @@ import {
   staleMergePatch,
   threeWriteSites,
 } from '../support/incidents.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
 describe.skipIf(!kubernetes)('the five incidents', () => {
   let unguarded, dryRun, enforce, repair;
   beforeAll(async () => {
-    const cluster = await startControlPlane(kubernetes);
+    const cluster = await sharedCluster();
     unguarded = { object: (kind) => objectIn(cluster, 'default', kind) };
     [dryRun, enforce, repair] = await Promise.all([
       guardedNamespace(cluster, 'dry-run', { policy: 'rules: { stale-write: warn }' }),

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { objectIn } from '../support/actors.js';
 import { install, steadyWrites } from '../support/chart-install.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { awaitHooks } from '../support/guarded-namespace.js';
 import { Machine } from '../support/kinds.js';
 import { ROOT } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
@@ -16,13 +16,18 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     (await installed.configurations()).map(({ webhooks }) => webhooks[0].clientConfig.caBundle);
 
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     installed = await install(cluster, readFileSync(join(ROOT, 'deploy/install.yaml'), 'utf8'));
     applied = await installed.configurations();
+    await startReplicas();
+  });
+
+  async function startReplicas() {
+    installed.balancer.cut();
     replicas = await Promise.all([installed.startReplica(), installed.startReplica()]);
     const metric = async (...query) => (await replicas[0].metric(...query)) || replicas[1].metric(...query);
     await awaitHooks(objectIn(cluster, 'default', Machine), { ...replicas[0], metric });
-  });
+  }
 
   async function warningIn(namespace) {
     const machine = objectIn(cluster, namespace, Machine);
@@ -80,6 +85,8 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     ['GET', '/api/v1/namespaces/default/secrets/patchguard-tls'],
     ['PATCH', '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/other'],
     ['GET', '/apis/cluster.x-k8s.io/v1beta1/machines'],
+    ['POST', '/apis/patchguard.io/v1/namespaces/patchguard-system/policies'],
+    ['DELETE', '/apis/patchguard.io/v1/namespaces/patchguard-system/policies/a'],
   ])('its service account may not %s %s', async (method, path) => {
     expect((await cluster.call(method, path, undefined, { authorization: `Bearer ${installed.token}` })).code).toBe(
       403,
@@ -101,6 +108,7 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
   test('no write fails while every replica hangs, or after all are killed', async () => {
     const writes = await steadyWrites([1, 2, 3].map(() => objectIn(cluster, 'default', Machine)));
     await writes.more(20);
+    onTestFinished(startReplicas);
     for (const { child } of replicas) child.kill('SIGSTOP');
     await writes.more(6);
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { request } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { installManifest } from '../../scripts/install-manifest.js';
 import { objectIn, times } from '../support/actors.js';
 import { startBalancer } from '../support/balancer.js';
 import { install, steadyWrites } from '../support/chart-install.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { Machine } from '../support/kinds.js';
 import { until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes, helm } = inject('tools');
 const FLOW_CONTROL = '/apis/flowcontrol.apiserver.k8s.io/v1';
@@ -24,14 +25,19 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
   }
 
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const webhook = { failurePolicy: 'Fail', timeoutSeconds: 10, extraGroups: ['coordination.k8s.io'] };
     installed = await install(cluster, installManifest(helm, { mode: 'enforce', webhook }));
     wayToApiServer = Object.assign(await startBalancer(), { ports: [cluster.port] });
+    await startReplicas();
+  });
+
+  async function startReplicas() {
+    installed.balancer.cut();
     const options = { args: fullDisk, server: `https://127.0.0.1:${wayToApiServer.port}` };
     replicas = await Promise.all([installed.startReplica(options), installed.startReplica(options)]);
     await until(async () => (await clobber()) === 403);
-  });
+  }
 
   async function expectDrops(metric, label) {
     const dropped = async () => (await replicas[0].metric(metric, label)) + (await replicas[1].metric(metric, label));
@@ -85,6 +91,7 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
   });
 
   test('while Events are refused', async () => {
+    onTestFinished(() => installed.kubectl('apply'));
     await cluster.kubectl([
       'patch',
       'clusterrole',
@@ -98,10 +105,12 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
 
   test('while the API server is unreachable', async () => {
     wayToApiServer.cut();
+    onTestFinished(() => void wayToApiServer.ports.push(cluster.port));
     await expectDrops('patchguard_events_dropped_total', 'unreachable');
   });
 
   test('and Leases never reach it, even where their group is added', async () => {
+    onTestFinished(startReplicas);
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     const lease = objectIn(cluster, 'default', {
       apiVersion: 'coordination.k8s.io/v1',

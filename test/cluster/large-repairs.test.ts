@@ -1,8 +1,8 @@
 import { expect, inject, test } from 'vitest';
 import { times } from '../support/actors.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Widget } from '../support/kinds.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const KIB = [20, 20, 60, 60, 60, 100, 100, 200];
@@ -10,7 +10,7 @@ const WRITES_AN_OBJECT = 30;
 
 // The hooks fail closed, so a call that is reset reaches the writer as a 500.
 test.skipIf(!kubernetes)('every one of many large repairs is stored', { timeout: 240_000 }, async () => {
-  const cluster = await startControlPlane(kubernetes);
+  const cluster = await sharedCluster();
   const lane = await guardedNamespace(cluster, 'lab', { mode: 'repair', stdio: ['ignore', 'ignore', 'pipe'] });
 
   async function clobberOften(kib) {

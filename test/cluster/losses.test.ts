@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { times, userOf } from '../support/actors.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Deployment, Gadget, Region, Secret, Service, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
 import { jsonLines } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };
@@ -15,7 +15,7 @@ const ownership = ({ metadata }, manager) => metadata.managedFields.find((entry)
 describe.skipIf(!kubernetes)('losses on a real API server', () => {
   let cluster, dryRun, enforce, repair, validating;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes, { auditRules: [{ level: 'Metadata', namespaces: ['dry-run'] }] });
+    cluster = await sharedCluster();
     const selector = 'request.kind.kind == "Region" || (has(request.namespace) && request.namespace == "dry-run")';
     [dryRun, enforce, repair, validating] = await Promise.all([
       guardedNamespace(cluster, 'dry-run', { selector }),

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { objectIn, times, userOf } from '../support/actors.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { applyDefinition, awaitPublished, definitionOf, integer, struct, text } from '../support/definitions.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Widget } from '../support/kinds.js';
 import { patchguard, ROOT, scratchFile, until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', tier: 'b' };
@@ -18,7 +19,7 @@ describe.skipIf(!kubernetes)('marks', () => {
   let cluster, lane;
   const run = (...args) => patchguard([...args, '--kubeconfig', cluster.kubeconfig]);
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     lane = await guardedNamespace(cluster, 'repair', { mode: 'repair' });
     await cluster.createNamespace('unguarded');
   });

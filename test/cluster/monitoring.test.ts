@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { objectIn, times, userOf } from '../support/actors.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Region, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
 import { freePort, launch, ROOT, scratchFile, scratchFolder, until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes, prometheus } = inject('tools');
 const FILES = join(ROOT, 'deploy/chart/files');
@@ -57,7 +58,7 @@ async function startPrometheus(cluster, guard) {
 describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the guard', () => {
   let cluster, guard, server;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const selector = 'request.kind.kind in ["Widget", "Region", "ConfigMap"]';
     ({ guard } = await guardedNamespace(cluster, 'prod', { policy, selector, args: ['--shutdown-delay=60'] }));
     await Promise.all(['enforced', 'repaired', 'leaving'].map((name) => cluster.createNamespace(name)));
@@ -74,9 +75,14 @@ describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the 
   const states = async () =>
     (await alerts()).map(({ labels, state }) => `${labels.alertname} ${labels.namespace ?? '-'} ${state}`).sort();
 
-  test('is silent while all is well', () => expect.poll(states).toEqual([]));
+  // Prometheus keeps what it has seen, so this is one story.
+  test('follows it from health through each trouble to its end', { timeout: 180_000 }, async () => {
+    await expect.poll(states).toEqual([]);
+    for (const step of [firstFindings, terminatingNamespace, failingOpen, dashboardHasData, unready]) await step();
+  });
 
-  test("alerts on the first loss and denial, in the object's namespace, and starts the clock on the rest", async () => {
+  /** It alerts on the first loss and denial, in the object's namespace, and starts the clock on the rest. */
+  async function firstFindings() {
     for (const namespace of ['prod', 'enforced', 'repaired']) await clobber(await created(namespace));
     await clobber(await created('', Region));
     const widget = await created('prod');
@@ -99,14 +105,15 @@ describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the 
       ]);
     expect((await alerts()).map(({ annotations }) => annotations.description)).toEqual(
       expect.arrayContaining([
-        `Run: patchguard findings --rule spec-clobber --namespace prod --user '${userOf('addon')}' --since 1h`,
-        `Run: patchguard findings --rule spec-clobber --user '${userOf('addon')}' --since 1h`,
-        'Run: patchguard findings --rule field-fight --namespace prod --since 1h',
+        `Run: patchguard cases --all --rule spec-clobber --namespace prod --user '${userOf('addon')}' --since 1h`,
+        `Run: patchguard cases --all --rule spec-clobber --user '${userOf('addon')}' --since 1h`,
+        'Run: patchguard cases --all --rule field-fight --namespace prod --since 1h',
       ]),
     );
-  });
+  }
 
-  test('counts no drop for an Event that a terminating namespace refuses', async () => {
+  /** It counts no drop for an Event that a terminating namespace refuses. */
+  async function terminatingNamespace() {
     const widget = await created('leaving');
     succeeded(await cluster.call('DELETE', '/api/v1/namespaces/leaving'));
     await until(async () => {
@@ -124,9 +131,10 @@ describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the 
     expect(await cluster.events('leaving', widget.name)).toEqual([]);
     expect(await guard.metric('patchguard_events_dropped_total')).toBe(0);
     expect(guard.stderr).not.toContain('Events were dropped');
-  });
+  }
 
-  test('alerts on calls that fail open', async () => {
+  /** It alerts on calls that fail open. */
+  async function failingOpen() {
     const widget = await created('prod');
     const patch = [
       { op: 'replace', path: '/webhooks/0/failurePolicy', value: 'Ignore' },
@@ -137,15 +145,16 @@ describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the 
       succeeded(await cluster.call('PATCH', path, patch, { 'content-type': 'application/json-patch+json' }));
     }
     let size = 1;
-    const failingOpen = async () => {
+    const firingFor = async () => {
       await widget.controller('creator').merge({ spec: { size: ++size } });
       const firing = await server.query('ALERTS{alertname="PatchguardFailsOpen",alertstate="firing"}');
       return firing.map(({ metric }) => metric.name).sort();
     };
-    await expect.poll(failingOpen, { interval: 500 }).toEqual(['mutate.patchguard.io', 'validate.patchguard.io']);
-  });
+    await expect.poll(firingFor, { interval: 500 }).toEqual(['mutate.patchguard.io', 'validate.patchguard.io']);
+  }
 
-  test('has data for every query of the dashboard', async () => {
+  /** It has data for every query of the dashboard. */
+  async function dashboardHasData() {
     const { panels, templating } = JSON.parse(readFileSync(join(FILES, 'dashboard.json'), 'utf8'));
     const variables = { namespace: '.*', __range: '1h', __range_s: '3600', __rate_interval: '5m' };
     for (const { expr } of panels.flatMap(({ targets }) => targets)) {
@@ -159,10 +168,11 @@ describe.skipIf(!kubernetes || !prometheus)('a real Prometheus that scrapes the 
     }
     const [, metric, label] = templating.list.at(-1).query.match(/^label_values\((\w+), (\w+)\)$/);
     expect(await server.api(`label/${label}/values?match[]=${metric}`)).toContain('prod');
-  });
+  }
 
-  test('notices a replica that is scraped but not ready', async () => {
+  /** It notices a replica that is scraped but not ready. */
+  async function unready() {
     guard.stop();
     await expect.poll(states).toContain('PatchguardNotReady - pending');
-  });
+  }
 });

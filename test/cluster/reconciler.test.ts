@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { objectIn, userOf } from '../support/actors.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
 import { ConfigMap, Widget } from '../support/kinds.js';
 import { patchguard, scratchFile } from '../support/processes.js';
 import { startReconciler } from '../support/reconciler.js';
 import { startReplicas } from '../support/replicas.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
@@ -33,7 +34,7 @@ function reconcileWithOldTypes(object, widget) {
 describe.skipIf(!kubernetes)('a controller that drops the same values on every pass, behind two replicas', () => {
   let cluster, replicas;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     replicas = await startReplicas(2);
     await cluster.createNamespace('lab');
     await registerHooks(cluster, 'lab', replicas);

@@ -1,8 +1,9 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Deployment, Gadget, Machine, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', tier: 'b', keepDays: 90 };
@@ -80,7 +81,7 @@ const WRITES = [
 describe.skipIf(!kubernetes)('a writer that repeats', () => {
   let enforce, repair;
   beforeAll(async () => {
-    const cluster = await startControlPlane(kubernetes);
+    const cluster = await sharedCluster();
     [enforce, repair] = await Promise.all(
       ['enforce', 'repair'].map((mode) => guardedNamespace(cluster, mode, { mode })),
     );

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { times } from '../support/actors.js';
-import { startControlPlane } from '../support/control-plane.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Gadget, Secret, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
 import { patchguard, scratchFile, until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };
@@ -15,7 +15,7 @@ const loseNetwork = { spec: { size: 2, network: null } };
 describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => {
   let cluster, lane;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     lane = await guardedNamespace(cluster, 'lab');
   });
 

@@ -7,7 +7,7 @@ import { schemaApi } from '../../src/schemas/schema-api.js';
 import { SchemaStore } from '../../src/schemas/schema-store.js';
 import { compileDefinition } from '../../src/shape/openapi.js';
 import { startBalancer } from '../support/balancer.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import {
   applyDefinition,
   awaitPublished,
@@ -22,6 +22,7 @@ import { startGuard } from '../support/guard-process.js';
 import { CUSTOM_KINDS } from '../support/kinds.js';
 import { clobber } from '../support/objects.js';
 import { jsonLines, scratchFile } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 const CONFIGURATIONS = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
@@ -59,7 +60,7 @@ describe.skipIf(!kubernetes)('schemas from a cluster', () => {
   }
 
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     for (const { definition } of CUSTOM_KINDS) await awaitPublished(cluster, definition);
     await cluster.createNamespace('plain');
     const accounts = '/api/v1/namespaces/plain/serviceaccounts';

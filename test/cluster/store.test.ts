@@ -8,13 +8,14 @@ import { readStore } from '../../src/store/store-reader.js';
 import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/store/store-record.js';
 import { StoreWriter } from '../../src/store/store-writer.js';
 import { install } from '../support/chart-install.js';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { engine } from '../support/engine.js';
 import { startGuard } from '../support/guard-process.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Widget } from '../support/kinds.js';
 import { clobber } from '../support/objects.js';
 import { freePort, jsonLines, patchguard, ROOT, run, scratchFolder, until } from '../support/processes.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 import { hooksOf, RECORDS, recordsIn, storeIsServed } from '../support/store.js';
 
 const { kubernetes, helm } = inject('tools');
@@ -32,7 +33,7 @@ const namesIn = async (cluster) => (await recordsIn(cluster)).map(({ spec }) => 
 
 describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_000 }, () => {
   test('is missed without harm, arrives with an upgrade from 0.1.0, and outlives an uninstall', async () => {
-    const cluster = await startControlPlane(kubernetes);
+    const cluster = await sharedCluster();
     const home = scratchFolder();
     const env = { HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, KUBECACHEDIR: home };
     async function helmRun(...args) {
@@ -73,7 +74,7 @@ describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_00
 describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { timeout: 240_000 }, () => {
   let cluster, installed;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     const values = { policy: { mode: 'enforce' }, store: { maxRecords: BOUND, writesPerSecond: 200 } };
     installed = await install(cluster, installManifest(helm, values));
     await storeIsServed(cluster, installed.token);

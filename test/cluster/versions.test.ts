@@ -1,8 +1,9 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { startControlPlane, succeeded } from '../support/control-plane.js';
+import { succeeded } from '../support/control-plane.js';
 import { startConversionWebhook } from '../support/conversion-webhook.js';
 import { applyDefinition, awaitPublished, definitionOf, integer, struct, text } from '../support/definitions.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
+import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes } = inject('tools');
 
@@ -30,7 +31,7 @@ const claimsOf = ({ metadata }, name) =>
 describe.skipIf(!kubernetes)('a kind with two versions', () => {
   let cluster, conversion, enforce, repair;
   beforeAll(async () => {
-    cluster = await startControlPlane(kubernetes);
+    cluster = await sharedCluster();
     conversion = await startConversionWebhook(convert);
     await applyDefinition(cluster, pools(conversion));
     await awaitPublished(cluster, pools(conversion));

@@ -12,13 +12,15 @@ async function logsOf(policy?) {
   for (const copy of [10, 20, 30, 30, 30]) await conflict(copy);
   await guard.stop();
   const conflicts = (findings) =>
-    findings.filter(({ rule }) => rule === 'stale-write').map(({ reason, count }) => `${reason} ${count ?? 1}`);
+    findings
+      .filter(({ rule }) => rule === 'stale-write')
+      .map(({ reason, count, repeats }) => (repeats ? `${repeats} more` : `${reason} ${count ?? 1}`));
   return { stdout: conflicts(guard.findings()), file: conflicts(jsonLines(readFileSync(auditLog, 'utf8'))) };
 }
-const EACH = ['unknown 1', 'unknown 1', 'unknown 1', 'same-copy 1'];
+const EACH = ['unknown 1', 'unknown 1', 'unknown 1', 'same-copy 1', '1 more'];
 
 test('standard output sums up conflicts that resolve and names one that is stuck; the audit log lists all', async () => {
-  expect(await logsOf()).toEqual({ stdout: ['unknown 1', 'same-copy 1', 'summed-up 2'], file: EACH });
+  expect(await logsOf()).toEqual({ stdout: ['unknown 1', 'same-copy 1', 'summed-up 3'], file: EACH });
 });
 
 test('a policy that asks for stale-write gets each', async () => {

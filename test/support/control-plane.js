@@ -4,60 +4,18 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { httpsClient } from './https.js';
 import { CUSTOM_KINDS } from './kinds.js';
-import { freePort, launch, run, scratchFile, scratchFolder, until } from './processes.js';
-
-async function startEtcd(binary, folder) {
-  const url = `http://127.0.0.1:${await freePort()}`;
-  const etcd = launch(binary, [
-    `--data-dir=${join(folder, 'etcd')}`,
-    `--listen-client-urls=${url}`,
-    `--advertise-client-urls=${url}`,
-    `--listen-peer-urls=http://127.0.0.1:${await freePort()}`,
-  ]);
-  await until(async () => (await fetch(`${url}/health`)).ok, etcd);
-  return url;
-}
+import { freePort, launch, run, scratchFolder, until } from './processes.js';
 
 export function succeeded(response) {
   if (response.code >= 300) throw new Error(`the API server answered ${response.code}: ${response.raw}`);
   return response;
 }
 
-/** `auditRules` are those of an audit Policy; `flags` go to kube-apiserver as they are. */
-export async function startControlPlane(binaries, { auditRules, flags = [], kinds = CUSTOM_KINDS } = {}) {
-  const folder = scratchFolder();
-  const [port, token] = [await freePort(), randomUUID()];
-  const signingKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({
-    type: 'sec1',
-    format: 'pem',
-  });
-  const keyFile = scratchFile('signing.key', signingKey);
-  const [caFile, auditLog] = [join(folder, 'apiserver.crt'), join(folder, 'audit.log')];
-  const auditPolicy = JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules });
-  const etcdUrl = await startEtcd(binaries.etcd, folder);
-  const server = launch(binaries['kube-apiserver'], [
-    `--etcd-servers=${etcdUrl}`,
-    `--cert-dir=${folder}`,
-    '--bind-address=127.0.0.1',
-    '--advertise-address=127.0.0.1',
-    `--secure-port=${port}`,
-    '--endpoint-reconciler-type=none',
-    '--authorization-mode=RBAC',
-    `--token-auth-file=${scratchFile('tokens.csv', `${token},admin,admin,system:masters\n`)}`,
-    '--service-account-issuer=https://kubernetes.default.svc',
-    `--service-account-key-file=${keyFile}`,
-    `--service-account-signing-key-file=${keyFile}`,
-    '--service-cluster-ip-range=10.96.0.0/16',
-    ...(auditRules
-      ? [`--audit-log-path=${auditLog}`, `--audit-policy-file=${scratchFile('audit.json', auditPolicy)}`]
-      : []),
-    ...flags,
-  ]);
-
-  const send = await until(async () => {
-    const client = httpsClient(port, { ca: readFileSync(caFile) });
-    return (await client('GET', '/readyz', undefined, { authorization: `Bearer ${token}` })).code === 200 && client;
-  }, server);
+/** The clients of a control plane that is running. `address` is plain data, so that another process can use it. */
+export function connectTo(binaries, address) {
+  const { folder, port, token } = address;
+  const caFile = join(folder, 'apiserver.crt');
+  const send = httpsClient(port, { ca: readFileSync(caFile) });
   const call = (method, path, body, headers) =>
     send(method, path, body, { authorization: `Bearer ${token}`, ...headers });
 
@@ -74,25 +32,17 @@ export async function startControlPlane(binaries, { auditRules, flags = [], kind
     writeFileSync(file, JSON.stringify(config));
     return file;
   }
-  const kubeconfig = kubeconfigFor(token);
-
-  for (const { definition } of kinds) {
-    succeeded(await call('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definition));
-  }
-  for (const { apiVersion, plural } of kinds) {
-    await until(async () => (await call('GET', `/apis/${apiVersion}/${plural}`)).code === 200, server);
-  }
-
+  const [kubeconfig, cache] = [kubeconfigFor(token), scratchFolder()];
   return {
-    port,
+    ...address,
+    address,
     ca: readFileSync(caFile),
     call,
     kubeconfig,
     kubeconfigFor,
-    auditLog,
-    etcdUrl,
+    auditLog: join(folder, 'audit.log'),
     kubectl: (args, input) =>
-      run(binaries.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...args], { input }),
+      run(binaries.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', cache, ...args], { input }),
     createNamespace: async (name, labels) =>
       succeeded(await call('POST', '/api/v1/namespaces', { metadata: { name, labels } })),
     async events(namespace, objectName) {
@@ -100,4 +50,63 @@ export async function startControlPlane(binaries, { auditRules, flags = [], kind
       return items.filter(({ regarding }) => regarding?.name === objectName);
     },
   };
+}
+
+/** `auditRules` are those of an audit Policy; `flags` go to kube-apiserver as they are. Benchmarks ask for `durable`. */
+export async function startControlPlane(binaries, options = {}) {
+  const { auditRules, flags = [], kinds = CUSTOM_KINDS, durable, folder = scratchFolder(), start = launch } = options;
+  const address = {
+    folder,
+    port: await freePort(),
+    token: randomUUID(),
+    etcdUrl: `http://127.0.0.1:${await freePort()}`,
+  };
+  const saved = (name, text) => {
+    writeFileSync(join(folder, name), text);
+    return join(folder, name);
+  };
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const keyFile = saved('signing.key', privateKey.export({ type: 'sec1', format: 'pem' }));
+  const auditPolicy = JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules });
+  const quick = durable ? {} : { env: { GOGC: '400' } };
+  const etcdArgs = [
+    `--data-dir=${join(folder, 'etcd')}`,
+    `--listen-client-urls=${address.etcdUrl}`,
+    `--advertise-client-urls=${address.etcdUrl}`,
+    `--listen-peer-urls=http://127.0.0.1:${await freePort()}`,
+    ...(durable ? [] : ['--unsafe-no-fsync', '--heartbeat-interval=10', '--election-timeout=100']),
+  ];
+  await until(async () => (await fetch(`${address.etcdUrl}/health`)).ok, start(binaries.etcd, etcdArgs, quick));
+  const args = [
+    `--etcd-servers=${address.etcdUrl}`,
+    `--cert-dir=${folder}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    `--secure-port=${address.port}`,
+    '--endpoint-reconciler-type=none',
+    '--authorization-mode=RBAC',
+    `--token-auth-file=${saved('tokens.csv', `${address.token},admin,admin,system:masters\n`)}`,
+    '--service-account-issuer=https://kubernetes.default.svc',
+    `--service-account-key-file=${keyFile}`,
+    `--service-account-signing-key-file=${keyFile}`,
+    '--service-cluster-ip-range=10.96.0.0/16',
+    ...(auditRules
+      ? [`--audit-log-path=${join(folder, 'audit.log')}`, `--audit-policy-file=${saved('audit.json', auditPolicy)}`]
+      : []),
+    ...flags,
+  ];
+  let server, cluster;
+  async function startApiServer() {
+    server = start(binaries['kube-apiserver'], args, quick);
+    await until(async () => {
+      cluster ??= connectTo(binaries, address);
+      return (await cluster.call('GET', '/readyz')).code === 200;
+    }, server);
+  }
+  await startApiServer();
+  for (const { definition } of kinds)
+    succeeded(await cluster.call('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definition));
+  for (const { apiVersion, plural } of kinds)
+    await until(async () => (await cluster.call('GET', `/apis/${apiVersion}/${plural}`)).code === 200, server);
+  return { ...cluster, startApiServer, stopApiServer: () => server.child.kill('SIGKILL') && server.ended };
 }

@@ -22,6 +22,7 @@ function setUp(urls) {
     index: () => unlessBroken('index', new Map(Object.entries(cluster.urls))),
     document(url) {
       cluster.fetched.push(url);
+      if (cluster.hanging === url) return new Promise(() => {});
       return unlessBroken(url, { url, text: documentAt(url) });
     },
   };
@@ -32,7 +33,7 @@ function setUp(urls) {
   const refreshAt = async (...seconds) => {
     for (const second of seconds) await store.refresh(second * 1000);
   };
-  return { cluster, refreshAt, loaded: (apiVersion) => store.of(apiVersion, 'Thing')?.default };
+  return { store, cluster, refreshAt, loaded: (apiVersion) => store.of(apiVersion, 'Thing')?.default };
 }
 
 test('only guarded documents are fetched, and again only when their hash changes', async () => {
@@ -82,4 +83,15 @@ test('a group version is forgotten only once it stays out of the index', async (
   expect(loaded('a/v1')).toBe('a/v1?1');
   await refreshAt(9);
   expect(loaded('a/v1')).toBeUndefined();
+});
+
+test('a document that hangs holds up no later refresh, and is not asked for twice', async () => {
+  const { store, cluster, loaded } = setUp({ 'a/v1': 'a/v1?1', 'b/v1': 'b/v1?1' });
+  await store.start();
+  cluster.hanging = 'a/v1?2';
+  cluster.urls['a/v1'] = cluster.hanging;
+  await expect.poll(() => cluster.fetched).toContain('a/v1?2');
+  cluster.urls['b/v1'] = 'b/v1?2';
+  await expect.poll(() => loaded('b/v1')).toBe('b/v1?2');
+  expect([loaded('a/v1'), cluster.fetched.length]).toEqual(['a/v1?1', 4]);
 });

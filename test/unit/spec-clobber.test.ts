@@ -13,10 +13,11 @@ const dropNetwork = ({ spec }) => delete spec.network;
 const resizeAndDrop = resizing(dropNetwork);
 
 test('the message names the writer, the loss, its owner and the fix', () => {
-  expect(engine('mode: enforce')(clobber()).denial).toBe(
+  const { denial, findings } = engine('mode: enforce')(clobber());
+  expect(denial).toBe(
     `spec-clobber: ${WRITER} removes spec.network (set by creator) while setting spec.size. Patch the fields that you ` +
       'own, not their parent, and keep the fields that your types do not know. If this is meant, list the paths in ' +
-      'the annotation patchguard.io/allow-removal.',
+      `the annotation patchguard.io/allow-removal. To allow it: patchguard allow ${findings[0].id}`,
   );
 });
 

@@ -1,0 +1,154 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, inject, test } from 'vitest';
+import { CLI, launch, patchguard, ROOT, scratchFile, scratchFolder, until } from '../support/processes.js';
+
+const { kubernetes } = inject('tools');
+const SUITE = [process.execPath, join(ROOT, 'test/support/operator-suite.js')];
+const PLANTS = ['--foreign', 'cloud.example.org'];
+
+/** Each run has a temporary folder of its own, whose name is in the arguments of all that it starts. */
+function start(flags, command, env = {}) {
+  const TMPDIR = scratchFolder();
+  const assets = {
+    TEST_ASSET_ETCD: kubernetes.etcd,
+    KUBEBUILDER_ASSETS: dirname(kubernetes['kube-apiserver']),
+    GOGC: '400',
+  };
+  const running = launch(process.execPath, [CLI, 'test', ...flags, '--', ...command], {
+    env: { TMPDIR, ...assets, ...env },
+  });
+  const leftovers = () => [
+    ...readdirSync(TMPDIR),
+    ...execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' })
+      .split('\n')
+      .filter((line) => line.includes(TMPDIR)),
+  ];
+  return Object.assign(running, { leftovers });
+}
+
+async function watched(flags, command, env?, input?) {
+  const running = start(flags, command, env);
+  running.child.stdin.end(input);
+  const code = await running.ended;
+  expect(running.leftovers()).toEqual([]);
+  return { code, stdout: running.stdout, stderr: running.stderr };
+}
+
+describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
+  test('passes a healthy suite of two packages under plants, and keeps a recording with no Secret in it', async () => {
+    const [recording, junit] = [scratchFile('calls.jsonl', ''), scratchFile('junit.xml', '')];
+    const packages = ['Healthy,Deleted,CleanedUp', 'Repointed,Secretive'];
+    const { code, stdout, stderr } = await watched(
+      ['--plant', '--record', recording, '--junit', junit],
+      [...SUITE, ...packages],
+    );
+    expect(stderr).toMatch(/^\npatchguard: 0 cases in \d+ updates on 2 API servers, with plants in 5 objects\.\n$/);
+    expect([code, stdout.trim().split('\n').sort()]).toEqual([0, packages.map((names) => `ok ${names}`)]);
+    expect(readFileSync(junit, 'utf8')).toContain('tests="1" failures="0" errors="0"');
+    const calls = readFileSync(recording, 'utf8');
+    expect(calls).toContain('"password":');
+    expect(calls).not.toContain(btoa('hunter2-old').slice(0, 8));
+    expect((await patchguard(['replay', recording])).stdout).toMatch(/Judged \d\d updates/);
+  });
+
+  test("names each bug in an author's terms", async () => {
+    const junit = scratchFile('junit.xml', '');
+    const tests = 'Labelled,Unfinalized,Foreign,Discarding,Looping,Stale';
+    const { code, stderr } = await watched([...PLANTS, '--junit', junit], [...SUITE, tests]);
+    const entries = Object.fromEntries(
+      stderr
+        .trim()
+        .split('\n\n')
+        .map((entry) => [entry.split('\n')[0], entry]),
+    );
+    expect([code, entries]).toEqual([
+      1,
+      {
+        'error metadata-clobber on Labelled.example.com': expect.stringMatching(
+          /Object: Labelled default\/a \(1 write\).*drops a plant.*- metadata.labels\["patchguard.io\/plant"\]: keep-me.*assigned whole/s,
+        ),
+        'error metadata-clobber on Unfinalized.example.com': expect.stringContaining('controllerutil.AddFinalizer'),
+        'error spec-clobber on Foreign.cloud.example.org': expect.stringMatching(
+          /Paths: spec.patchguardPlant.*Update with old types/s,
+        ),
+        'warning status-discarded on Discarding.example.com': expect.stringContaining('Status set before an Update'),
+        'warning write-loop on Looping.example.com': expect.stringContaining('Paths: status.at'),
+        'warning conflict-burst on Stale.example.com': expect.stringContaining('A stale object sent as a patch'),
+        [/^patchguard: 6 cases.*/m.exec(stderr)?.[0]]: expect.any(String),
+      },
+    ]);
+    const xml = readFileSync(junit, 'utf8');
+    expect([xml.match(/<failure /g).length, /tests="7" failures="6"/.test(xml)]).toEqual([6, true]);
+    expect(xml).toContain('metadata.labels[&#34;patchguard.io/plant&#34;]');
+  });
+
+  test("keeps the suite's own failure, says that a plant may be to blame, and follows allow entries", async () => {
+    const policy = scratchFile('policy.yaml', 'allow: [{ kinds: [Labelled] }]');
+    const { code, stderr } = await watched(['--plant', '--policy', policy], [...SUITE, 'Labelled,Counting']);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/AssertionError.*0 cases.*may have failed because of a plant/s),
+    ]);
+  });
+
+  test('is no pass where the hooks never went live', async () => {
+    const MORE_FLAGS = '--disable-admission-plugins=MutatingAdmissionWebhook';
+    expect(await watched([], [...SUITE, 'Deleted'], { MORE_FLAGS })).toMatchObject({
+      code: 2,
+      stdout: 'ok Deleted\n',
+      stderr: expect.stringContaining('the hooks never went live in 1 of 1 API server'),
+    });
+  });
+
+  test('is no pass where the suite deletes the hooks, or a foreign group is misspelt', async () => {
+    expect(await watched(['--foreign', 'cloud.example'], [...SUITE, 'Sweeping,Repointed'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(
+        /the suite deleted the hooks.*--foreign cloud.example: the suite installed no CRD/s,
+      ),
+    });
+  });
+
+  test("passes input, output and exit code through, turns Go's cache off, and is no pass with no API server", async () => {
+    const echo = (code) => ['sh', '-c', `cat; echo "$GOFLAGS"; exit ${code}`];
+    expect(await watched([], echo(0), { GOFLAGS: '-mod=vendor' }, 'in\n')).toEqual({
+      code: 2,
+      stdout: 'in\n-mod=vendor -count=1\n',
+      stderr: expect.stringMatching(/started no kube-apiserver.*\(cached\)/),
+    });
+    expect(await watched([], echo(7), { GOFLAGS: '-count=3' })).toMatchObject({ code: 7, stdout: '-count=3\n' });
+  });
+
+  test.each([
+    [[], ['no-such-command'], {}, 'cannot run no-such-command: there is no such command'],
+    [[], ['true'], { KUBEBUILDER_ASSETS: '/absent' }, 'cannot run kube-apiserver at /absent/kube-apiserver'],
+    [
+      [],
+      ['sh', '-c', 'KUBEBUILDER_ASSETS=/absent $TEST_ASSET_KUBE_APISERVER --help'],
+      {},
+      'cannot run kube-apiserver at /absent/',
+    ],
+    [['--junit', '/absent/a.xml'], ['true'], {}, 'cannot write /absent/a.xml'],
+  ])('names what is missing: %j %j %j', async (flags, command, env, message) => {
+    expect(await watched(flags, command, env)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  });
+
+  test.each([
+    ['on Ctrl-C', 130, ({ child }) => child.kill('SIGINT')],
+    [
+      'when a wrapper and then the suite are killed',
+      137,
+      (_running, suite, wrapper) => process.kill(wrapper, 'SIGKILL') && process.kill(suite, 'SIGKILL'),
+    ],
+    ['when it is killed itself', null, ({ child }, suite) => child.kill('SIGKILL') && process.kill(suite, 'SIGKILL')],
+  ])('leaves no process or file behind %s', async (_when, code, end) => {
+    const running = start([], [...SUITE, 'Hanging']);
+    const [, suite, wrapper] = await until(() => /hanging (\d+) (\d+)/.exec(running.stdout), running);
+    expect(running.leftovers().filter((line) => line.includes('--secure-port'))).toHaveLength(2);
+    end(running, Number(suite), Number(wrapper));
+    expect(await running.ended).toBe(code);
+    await expect.poll(running.leftovers).toEqual([]);
+  });
+});
