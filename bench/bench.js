@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { cleanUp, ROOT } from '../test/support/processes.js';
 import { client, patch, schemas } from './api-server.js';
 import { cpu } from './cpu.js';
+import { decisions } from './decisions.js';
 import { largest } from './largest.js';
 import { manifests } from './manifests.js';
 import { offline } from './offline.js';
@@ -13,8 +14,23 @@ import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
 import { store } from './store.js';
+import { suite } from './suite.js';
 
-const BENCHMARKS = { cpu, patch, client, schemas, scaling, largest, soak, offline, manifests, store, restore };
+const BENCHMARKS = {
+  cpu,
+  decisions,
+  suite,
+  patch,
+  client,
+  schemas,
+  scaling,
+  largest,
+  soak,
+  offline,
+  manifests,
+  store,
+  restore,
+};
 
 const { values, positionals } = parseArgs({
   options: {

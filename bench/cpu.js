@@ -14,13 +14,13 @@ export async function cpu({ recording, opaPolicy, withSchemas, crds }) {
   const guard = withSchemas ? (await guardWithSchemas(callsOf(0), crds)).guard : await startPatchguard();
   const opa = findOpa();
   if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');
-  const contenders = [guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])].map(
-    (server) => ({
-      server,
-      send: loadClient(server, CONNECTIONS),
-      times: [],
-    }),
-  );
+  return compared([guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])], callsOf);
+}
+
+/** Each server's CPU time a review, and the first one's as a multiple of it. */
+export async function compared(servers, callsOf) {
+  const [guard] = servers;
+  const contenders = servers.map((server) => ({ server, send: loadClient(server, CONNECTIONS), times: [] }));
   for (let round = 0; round < WARM_UP + ROUNDS; round++) {
     const calls = callsOf(round);
     const before = contenders.map(({ server }) => cpuMs(server.child.pid));
@@ -37,7 +37,7 @@ export async function cpu({ recording, opaPolicy, withSchemas, crds }) {
   return contenders.map(({ server, times }) => ({
     contender: server.name,
     'CPU ms a review': spread(times, 3),
-    'patchguard / this': spread(times.map((time, round) => contenders[0].times[round] / time)),
+    'the first / this': spread(times.map((time, round) => contenders[0].times[round] / time)),
     'peak MiB': peakMiB(server.child.pid),
   }));
 }

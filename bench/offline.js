@@ -8,7 +8,7 @@ import { machine, writeAt } from './workload.js';
 
 const [LOG_BYTES, LOG_OBJECTS] = [1e9, 20_000];
 const [FINDINGS, OBJECTS, WRITERS] = [1_000_000, 100_000, 10_000];
-const PRINT_PEAK =
+export const PRINT_PEAK =
   'data:text/javascript,process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
 
 /** Objects come in groups of 2,000, each written a few times, so that there are more than replay can remember. */

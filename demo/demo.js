@@ -1,10 +1,11 @@
-// Plays the five incidents on a local control plane, each unguarded and then guarded.
+// Plays the five incidents on a local control plane, each unguarded and then guarded, and then the way in.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { objectIn } from '../test/support/actors.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { guardedNamespace } from '../test/support/guarded-namespace.js';
 import { INCIDENTS } from '../test/support/incidents.js';
 import { findKubernetes, HOW_TO_GET_KUBERNETES } from '../test/support/tools.js';
+import { wayIn } from './way-in.js';
 
 function print(label, text) {
   const lines = text.match(/\S.{0,94}(?=\s|$)|\S+/g);
@@ -46,4 +47,6 @@ for (const [index, incident] of INCIDENTS.entries()) {
   print('operator', `Findings: ${tally(findings).join(', ')}`);
   for (const { reason, note } of await guarded.events(object)) print('', `Event ${reason}: ${note}`);
 }
+console.log('\n6. The way in: enforce what is protected, and answer each case');
+await wayIn(cluster);
 process.exit(0);

@@ -1,6 +1,6 @@
 // Installs the package outside the checkout, from `npm pack` and from this repository's git URL, and tries it.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -31,6 +31,16 @@ for (const source of [join(packed, tarball), `git+${pathToFileURL(ROOT)}`]) {
   assert.equal(JSON.parse(readFileSync(join(installed, 'dist/policy.schema.json'), 'utf8')).title, 'patchguard policy');
 
   assert.match(exec(cwd, join(cwd, 'node_modules/.bin/kubectl-patchguard'), 'findings', '--help'), /--since/);
+
+  // The wrapper is a program of its own, which the package must bring along.
+  const asEnvtest = ['test', '--', 'sh', '-c', '"$TEST_ASSET_ETCD" wrapped'];
+  const env = { ...process.env, TEST_ASSET_ETCD: '/bin/echo', TEST_ASSET_KUBE_APISERVER: '/bin/echo' };
+  const { status: code, stdout } = spawnSync(join(cwd, 'node_modules/.bin/patchguard'), asEnvtest, {
+    cwd,
+    env,
+    encoding: 'utf8',
+  });
+  assert.deepEqual([code, stdout], [2, 'wrapped\n']);
 
   writeFileSync(join(cwd, 'consumer.ts'), CONSUMER);
   exec(cwd, join(ROOT, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'consumer.ts');

@@ -109,6 +109,7 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
     expect((await replay(machine)).findings).toMatchObject([
       { reason: 'other-writer', owners: ['placement'], paths: ['spec.failureDomain', 'spec.providerID'] },
       { reason: 'same-copy' },
+      { repeats: expect.any(Number) },
     ]);
   });
 

@@ -113,7 +113,14 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     await reused.helm('install', RELEASED, '--set', 'networkPolicy.enabled=true');
     const [before, terms] = [await reused.pod(), await termsOf(reused)];
     const peers = ['--set', 'networkPolicy.metricsPeers[0].ipBlock.cidr=10.0.0.0/8'];
-    const notes = await reused.helm('upgrade', CHART, '--reuse-values', ...peers, '--set', 'store.enabled=false');
+    const notes = await reused.helm(
+      'upgrade',
+      CHART,
+      '--reuse-values',
+      ...peers,
+      '--set',
+      'store.enabled=false,decisions.enabled=false',
+    );
     expect(notes).toContain('everyone can reach the webhook port');
     expect([await reused.pod(), await termsOf(reused)]).toEqual([before, terms]);
 

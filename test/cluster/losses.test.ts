@@ -76,7 +76,8 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     const codes = [first, ...(await times(3, attempt))].map(({ code }) => code);
     expect([codes, (await widget.read()).spec]).toEqual([[403, 403, 403, 403], spec]);
     await expect.poll(() => enforce.events(widget)).toMatchObject([{ action: 'Denied', series: { count: 4 } }]);
-    expect(enforce.findings(widget)).toHaveLength(1);
+    await expect.poll(() => enforce.findings(widget).reduce((sum, { repeats = 1 }) => sum + repeats, 0)).toBe(4);
+    expect(enforce.findings(widget).filter(({ repeats }) => !repeats)).toHaveLength(1);
     expect(await enforce.guard.metric('patchguard_findings_total', 'retrier')).toBe(4);
   });
 

@@ -110,15 +110,13 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
 
     const api = storeApi(loadKubeConfig({ kubeconfig: cluster.kubeconfig }), NAMESPACE);
     const { items, metadata } = (await cluster.call('GET', RECORDS)).body;
-    let [held, most] = [items.length, items.length];
+    const held = new Set(items.map((item) => item.metadata.name));
+    let most = held.size;
     const watching = (async () => {
-      for await (const {
-        type,
-        metadata: { name },
-      } of api.watch(metadata.resourceVersion)) {
-        if (name === 'end') return;
-        held += { ADDED: 1, DELETED: -1 }[type] ?? 0;
-        most = Math.max(most, held);
+      for await (const { isDeleted, object } of api.watch(metadata.resourceVersion)) {
+        if (object.metadata.name === 'end') return;
+        held[isDeleted ? 'delete' : 'add'](object.metadata.name);
+        most = Math.max(most, held.size);
       }
     })();
 
@@ -148,7 +146,7 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
       }),
     );
     await watching;
-    expect(held).toBe(specs.length);
+    expect(held.size).toBe(specs.length);
     expect(most).toBeLessThanOrEqual(BOUND);
     const { stdout } = await cluster.kubectl(['get', 'findings', '-n', NAMESPACE]);
     expect(stdout).toMatch(/^NAME +RULE +OBJECT +WRITER +ACTION +COUNT +AGE\n/);

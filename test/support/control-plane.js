@@ -74,7 +74,7 @@ export async function startControlPlane(binaries, options = {}) {
     `--listen-client-urls=${address.etcdUrl}`,
     `--advertise-client-urls=${address.etcdUrl}`,
     `--listen-peer-urls=http://127.0.0.1:${await freePort()}`,
-    ...(durable ? [] : ['--unsafe-no-fsync', '--heartbeat-interval=10', '--election-timeout=100']),
+    ...(durable ? [] : ['--unsafe-no-fsync']),
   ];
   await until(async () => (await fetch(`${address.etcdUrl}/health`)).ok, start(binaries.etcd, etcdArgs, quick));
   const args = [

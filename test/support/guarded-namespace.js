@@ -1,7 +1,7 @@
 import { objectIn } from './actors.js';
 import { succeeded } from './control-plane.js';
 import { startGuard } from './guard-process.js';
-import { ConfigMap } from './kinds.js';
+import { ConfigMap, CUSTOM_KINDS } from './kinds.js';
 import { until } from './processes.js';
 
 const CONFIGURATIONS = { mutate: 'mutatingwebhookconfigurations', validate: 'validatingwebhookconfigurations' };
@@ -37,10 +37,29 @@ export async function awaitHooks(object, guard, hooks = BOTH_HOOKS) {
   }, guard);
 }
 
+/** A guard loads the schemas of the groups in the configuration that it is named. All of them would take it seconds. */
+async function withFewSchemas(cluster) {
+  const apiGroups = [
+    ...new Set(['', 'apps', ...CUSTOM_KINDS.map(({ definition }) => definition.spec.group), 'versions.example']),
+  ];
+  const webhook = {
+    name: 'schemas.example.com',
+    clientConfig: { url: 'https://127.0.0.1:1' },
+    rules: [{ operations: ['CONNECT'], apiGroups, apiVersions: ['none'], resources: ['none'] }],
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+  };
+  await cluster.call('POST', `/apis/admissionregistration.k8s.io/v1/${CONFIGURATIONS.validate}`, {
+    metadata: { name: 'schemas' },
+    webhooks: [webhook],
+  });
+  return ['--kubeconfig', cluster.kubeconfig, '--validating-webhook', 'schemas'];
+}
+
 /** A new namespace, watched by a patchguard process of its own. */
 export async function guardedNamespace(cluster, namespace, { hooks, selector, args = [], ...options } = {}) {
   await cluster.createNamespace(namespace);
-  const guard = await startGuard({ ...options, args: ['--kubeconfig', cluster.kubeconfig, ...args] });
+  const guard = await startGuard({ ...options, args: [...(await withFewSchemas(cluster)), ...args] });
   await registerHooks(cluster, namespace, guard, { hooks, selector });
   await awaitHooks(objectIn(cluster, namespace, ConfigMap), guard, hooks);
   return {
