@@ -62,7 +62,8 @@ export class Cases {
   add(recorded: StoredFinding): Counted | undefined {
     const { preview, keepsValuesOf } = this.options;
     const judged = preview ? preview.judge(recorded, !this.counting.has(recorded)) : recorded;
-    const amounts = this.counting.add(judged ?? recorded);
+    // One that is silenced must not stand in for the other findings of its write.
+    const amounts = this.counting.add(judged ?? { ...recorded, rule: '', wouldDeny: false });
     if (!judged) return undefined;
     let finding = blamed(judged);
     if (this.byId.size >= MAX_CASES && !this.byId.has(caseIdOf(finding))) finding = { ...finding, user: OTHER_USERS };

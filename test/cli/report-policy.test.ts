@@ -63,6 +63,14 @@ test.each([
   expect(await asJson([recorded], under(policy))).toMatchObject({ error: 0, warning: 1, wouldDeny: 0 });
 });
 
+test('a write whose one finding is silenced still counts for its other', async () => {
+  const other = { ...loss, id: 'other', rule: 'metadata-clobber', paths: ['metadata.labels'] };
+  expect(await asJson([loss, other], under('allow: [{ paths: [spec] }]'))).toMatchObject({
+    wouldDeny: 1,
+    cases: [{ writes: 1 }],
+  });
+});
+
 test('to lose a value twice is no evidence, and a write-back counts against the loser without raising it', async () => {
   expect((await asJson([loss, again, { ...loss, id: 'record', writes: 5, landed: 2 }])).writeBacks).toEqual([]);
   const findings = [writtenBack, { ...again, user: 'other' }, warning];

@@ -288,7 +288,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
   });
 
   test('restores a fleet with one command, goes on past a refusal, and is harmless to run again', async () => {
-    const fleet = await times(12, async (at) => {
+    const fleet = await times(23, async (at) => {
       const object = lane.object(Widget, `member-${at}`);
       await object.person().create({ spec });
       await object.controller('wiper').merge(loseNetwork);
@@ -312,14 +312,18 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
         ...args,
       ]);
 
-    const plan = await restore();
+    await until(() => fleet.every((object) => lane.findings(object).length > 0));
+    const [brief, plan] = await Promise.all([restore(), restore('--all')]);
+    const listed = ({ stdout }) => stdout.match(/^to restore +\w+ {2}Widget/gm).length;
+    expect([listed(brief), listed(plan)]).toEqual([20, 22]);
+    expect(brief.stdout).toContain('to restore: 2 more, which --all lists');
     expect(plan.stdout).toContain(
       `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n  + spec.network:\n  +   vpc: main\n`,
     );
     expect((await fleet[3].read()).spec.network).toBeUndefined();
     expect(await restore('--apply')).toMatchObject({
       code: 1,
-      stdout: expect.stringMatching(/no longer exists\n.*12 findings: 11 restored, 0 already there, 1 refused\.\n$/s),
+      stdout: expect.stringMatching(/no longer exists\n.*23 findings: 22 restored, 0 already there, 1 refused\.\n$/s),
       stderr: expect.stringContaining('Left out: 1 info finding'),
     });
     const specs = await Promise.all(fleet.slice(1, 3).map(async (object) => (await object.read()).spec));
@@ -329,7 +333,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     ]);
     expect(await restore('--apply', '--name', 'member-1*')).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining('0 restored, 3 already there, 0 refused'),
+      stdout: expect.stringContaining('0 restored, 11 already there, 0 refused'),
     });
   });
 
