@@ -15,9 +15,13 @@ const rankOf = (severity: Severity): number => SEVERITIES.length - SEVERITIES.in
 
 /** Keeps the first few by name, so that the order of reading makes no difference. */
 function keepFew<Item>(items: Item[], added: Item | undefined, nameOf: (item: Item) => string = String): void {
-  if (!added || items.some((item) => nameOf(item) === nameOf(added))) return;
-  items.push(added);
-  items.sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1)).splice(FEW);
+  if (!added) return;
+  const name = nameOf(added);
+  const after = items.findLastIndex((item) => nameOf(item) <= name);
+  const before = items[after];
+  if (after + 1 >= FEW || (before && nameOf(before) === name)) return;
+  items.splice(after + 1, 0, added);
+  items.splice(FEW);
 }
 
 /** Above zero where `a` ranks higher, by the first number in which they differ. */
