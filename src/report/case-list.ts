@@ -18,7 +18,7 @@ export function pathsText({ rule, open, paths, openPaths, owners }: CaseView, ro
 export function extentText({ writes, wouldDeny, objects, openObjects, clusters, time }: CaseView): string {
   const open = openObjects > 0 && openObjects < objects ? ` (open on ${openObjects})` : '';
   const where = clusters.length > 0 ? ` in ${listed(clusters)}` : '';
-  const denied = wouldDeny > 0 ? ` Enforce mode denies ${wouldDeny}.` : '';
+  const denied = wouldDeny > 0 ? ` Enforce mode would deny ${wouldDeny}.` : '';
   return `${counted(writes, 'write')} to ${counted(objects, 'object')}${open}${where}, last at ${toSeconds(time)}.${denied}`;
 }
 

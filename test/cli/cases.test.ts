@@ -43,7 +43,7 @@ describe('cases', () => {
     expect(stdout).toContain(`${id}  error  spec-clobber  Widget.example.com
   ${user}
   spec.network (set by creator)
-  3 writes to 2 objects, last at 2026-01-01T10:08:00Z. Enforce mode denies 3.
+  3 writes to 2 objects, last at 2026-01-01T10:08:00Z. Enforce mode would deny 3.
     patchguard explain ${id} ${log}
     patchguard allow ${id} ${log}
     patchguard protect ${id} ${log}

@@ -28,7 +28,7 @@ export function fold(key: string, opensItself: boolean, title: Child, body: () =
 
 export function counts(rows: readonly Row[]): Element {
   const { findings, writes, wouldDeny, last } = tally(rows);
-  const denied = wouldDeny > 0 ? `, enforce mode denies ${wouldDeny}` : '';
+  const denied = wouldDeny > 0 ? `, enforce mode would deny ${wouldDeny}` : '';
   return element(
     'span',
     { class: 'counts quiet' },
