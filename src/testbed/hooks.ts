@@ -21,10 +21,11 @@ const rule = (operations: string[], group: string, resource: string) => ({
 export function configurationOf(stage: Stage, url: string, ca: string, plants: boolean): string {
   const rules = [
     rule(['UPDATE'], '*', '*/*'),
-    rule(['CREATE'], 'apiextensions.k8s.io', 'customresourcedefinitions'),
     // An API server makes these as it starts, which shows that the hooks are live.
     rule(['CREATE'], '', 'namespaces'),
-    ...(stage === 'mutate' ? [rule(plants ? ['CREATE', 'DELETE'] : ['DELETE'], '*', '*')] : []),
+    stage === 'mutate'
+      ? rule(plants ? ['CREATE', 'DELETE'] : ['DELETE'], '*', '*')
+      : rule(['CREATE'], 'apiextensions.k8s.io', 'customresourcedefinitions'),
   ];
   const webhook = {
     name: `${stage}.test.patchguard.io`,
