@@ -18,6 +18,9 @@ async function opened(html) {
   return page;
 }
 
+/** Without it, the API server may first try a patch on the older copy in its cache, and that try is counted too. */
+const lockOn = (response) => ({ resourceVersion: succeeded(response).body.metadata.resourceVersion });
+
 describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_000 }, () => {
   test('count a known run alike, with one replica at each hook', async () => {
     const cluster = await sharedCluster();
@@ -46,9 +49,11 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
     await expect.poll(async () => (await probe()).warning).toMatch(/ mutate .* validate /);
 
     // 12 denials of one write that has two findings, and 5 writes that land.
-    await stuck.person('kubectl-label').merge({ metadata: { labels: { a: '1', b: '2' } } });
+    const lock = lockOn(await stuck.person('kubectl-label').merge({ metadata: { labels: { a: '1', b: '2' } } }));
     await times(12, () =>
-      stuck.controller('denied').merge({ metadata: { labels: { a: null, b: null } }, spec: { size: 2, backup: null } }),
+      stuck
+        .controller('denied')
+        .merge({ metadata: { ...lock, labels: { a: null, b: null } }, spec: { size: 2, backup: null } }),
     );
     const landed = await times(5, () => widget());
     for (const object of landed) succeeded(await object.drop('logged', 'backup'));
@@ -84,7 +89,11 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
       const page = await opened(html);
       expect(await page.locator('main > p').first().textContent()).toContain('would deny 17 writes');
       const counts = await page.locator('section > details > summary .counts').allTextContents();
-      expect(counts.map((text) => text.match(/^\d+|(?<=denies )\d+/g).join(' '))).toEqual(['5 5', '12 12', '12 12']);
+      expect(counts.map((text) => text.match(/^\d+|(?<=would deny )\d+/g).join(' '))).toEqual([
+        '5 5',
+        '12 12',
+        '12 12',
+      ]);
     }
   });
 
@@ -98,8 +107,8 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
       [objects[0], 'second'],
       [objects[1], 'other'],
     ]) {
-      succeeded(await object.person('kubectl-patch').merge({ spec: { size: 1, backup: { bucket, token: null } } }));
-      succeeded(await object.drop('faulty', 'backup'));
+      const set = await object.person('kubectl-patch').merge({ spec: { size: 1, backup: { bucket, token: null } } });
+      succeeded(await object.controller('faulty').merge({ metadata: lockOn(set), spec: { size: 2, backup: null } }));
     }
     await expect
       .poll(async () =>

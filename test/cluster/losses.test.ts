@@ -33,7 +33,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
 
   test('dry-run lets the write land and records it once in each of the four ways', async () => {
     const widget = await created(dryRun, Widget, { spec });
-    const response = await widget.controller('addon').merge(clobber);
+    const response = await widget.controller('lander').merge(clobber);
     expect([response.code, response.body.spec]).toEqual([200, { size: 2, zone: 'a' }]);
     expect(response.warning.match(/spec-clobber: /g)).toHaveLength(1);
 
@@ -45,14 +45,20 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     const findings = dryRun.findings(widget);
     expect(findings).toMatchObject([
       {
-        user: userOf('addon'),
-        manager: 'addon',
+        user: userOf('lander'),
+        manager: 'lander',
         owners: ['creator'],
         restore: [{ op: 'add', path: '/spec/network', value: spec.network }],
       },
     ]);
     expect(
-      await dryRun.guard.metric('patchguard_findings_total', 'rule="spec-clobber"', 'kind="Widget"', 'action="logged"'),
+      await dryRun.guard.metric(
+        'patchguard_findings_total',
+        'rule="spec-clobber"',
+        'kind="Widget"',
+        'action="logged"',
+        'lander',
+      ),
     ).toBe(1);
     const annotations = jsonLines(readFileSync(cluster.auditLog, 'utf8')).map(
       (entry) => entry.annotations?.['validate.patchguard.io/spec-clobber'],

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { objectIn, userOf } from '../support/actors.js';
 import { succeeded } from '../support/control-plane.js';
 import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
@@ -86,41 +86,29 @@ describe.skipIf(!kubernetes)('a controller that drops the same values on every p
     expect(valuesIn(await controller.atRest())).toEqual({});
   }
 
-  describe('through a rollout', () => {
-    let object, controller;
-    beforeAll(async () => {
-      await replicas.switchTo('dry-run');
-      object = await archivedWidget();
-      controller = await startController(object);
-    });
-    afterAll(() => controller.stop());
+  test('through a rollout: dry-run records the loss, enforce keeps a restore, and repair brings rest', async () => {
+    await replicas.switchTo('dry-run');
+    const object = await archivedWidget();
+    const controller = await startController(object);
+    onTestFinished(controller.stop);
+    expect(valuesIn(await controller.atRest())).toEqual({});
+    await expect.poll(() => pathsIn(lossesOf(object, 'logged'))).toEqual(PATHS);
 
-    test('in dry-run mode the values are lost, and recorded', async () => {
-      expect(valuesIn(await controller.atRest())).toEqual({});
-      await expect.poll(() => pathsIn(lossesOf(object, 'logged'))).toEqual(PATHS);
-    });
+    await replicas.switchTo('enforce');
+    for (const result of await restoreAll(object)) expect(result).toMatchObject({ code: 0 });
+    const restored = await object.read();
+    // No event follows the restore's, so back-off brings these passes. One with a stale cache may get a 409.
+    const since = controller.passes.length;
+    await expect.poll(() => controller.passes.slice(since).filter((code) => code === 403).length).toBeGreaterThan(3);
+    expect(controller.passes.slice(since)).not.toContain(200);
+    const live = await object.read();
+    expect([valuesIn(live), versionOf(live)]).toEqual([PRESENT, versionOf(restored)]);
+    await expect.poll(() => pathsIn(lossesOf(object, 'denied'))).toEqual(PATHS);
 
-    test('under enforce a restore lasts, while the controller is denied and backs off', async () => {
-      await replicas.switchTo('enforce');
-      for (const result of await restoreAll(object)) expect(result).toMatchObject({ code: 0 });
-      const restored = await object.read();
-
-      // No event follows the restore's, so back-off brings these passes. One with a stale cache may get a 409.
-      const since = controller.passes.length;
-      await expect.poll(() => controller.passes.slice(since).filter((code) => code === 403).length).toBeGreaterThan(3);
-      expect(controller.passes.slice(since)).not.toContain(200);
-      const live = await object.read();
-      expect([valuesIn(live), versionOf(live)]).toEqual([PRESENT, versionOf(restored)]);
-      await expect.poll(() => pathsIn(lossesOf(object, 'denied'))).toEqual(PATHS);
-    });
-
-    test('under repair the values stay, and the object and the controller come to rest', async () => {
-      await replicas.switchTo('repair');
-      await expectLastingRest(object, controller);
-    });
-
-    test('the owner can still remove its values', () => expectOwnerToRemove(object, controller));
-  });
+    await replicas.switchTo('repair');
+    await expectLastingRest(object, controller);
+    await expectOwnerToRemove(object, controller);
+  }, 120_000);
 
   test('a repair holds on a replica that never saw the first write, and the repeat stores nothing', async () => {
     await replicas.switchTo('repair');

@@ -8,13 +8,14 @@ import { jsonLines, patchguard, ROOT, scratchFile, scratchFolder } from '../supp
 const example = readFileSync(join(ROOT, 'examples/replaced-spec.review.json'));
 
 describe('a running server', () => {
-  let guard, auditLog;
+  let guard;
   beforeAll(async () => {
-    auditLog = join(scratchFolder(), 'findings.jsonl');
-    guard = await startGuard({ mode: 'enforce', args: ['--audit-log', auditLog] });
+    guard = await startGuard({ mode: 'enforce' });
   });
 
   test('denies the example, and writes its finding once to standard output and to the audit log', async () => {
+    const auditLog = join(scratchFolder(), 'findings.jsonl');
+    const guard = await startGuard({ mode: 'enforce', args: ['--audit-log', auditLog] });
     for (const stage of ['mutate', 'validate']) {
       expect(await guard.review(stage, example)).toMatchObject({
         uid: JSON.parse(example).request.uid,
