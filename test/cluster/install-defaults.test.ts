@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { objectIn } from '../support/actors.js';
 import { install, steadyWrites } from '../support/chart-install.js';
+import { succeeded } from '../support/control-plane.js';
 import { awaitHooks } from '../support/guarded-namespace.js';
 import { Machine } from '../support/kinds.js';
 import { ROOT } from '../support/processes.js';
@@ -96,10 +97,10 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
   test('a second apply keeps the certificate, and a caBundle that was wiped comes back', async () => {
     const secret = await installed.secret();
     await installed.kubectl('apply');
-    await installed.kubectl(
-      'replace',
-      (await installed.configurations()).map(({ metadata }, at) => ({ ...applied[at], metadata })),
-    );
+    for (const [at, { apiVersion, kind, metadata }] of (await installed.configurations()).entries()) {
+      const path = `/apis/${apiVersion}/${kind.toLowerCase()}s/${metadata.name}`;
+      succeeded(await cluster.call('PUT', path, { ...applied[at], metadata }));
+    }
     await expect.poll(bundles).toEqual([secret['ca.crt'], secret['ca.crt']]);
     expect(await installed.secret()).toEqual(secret);
     await expect.poll(async () => (await warningIn('default')).warning).not.toBe('');

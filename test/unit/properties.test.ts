@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { readItems } from '../../src/fields/fields-v1.js';
 import { Locator } from '../../src/fields/keyed-list.js';
 import { formatPath, pathKey } from '../../src/fields/path.js';
@@ -31,7 +31,10 @@ function under(text) {
 }
 const quiet = 'write-loop: "off", field-fight: "off"'; // the runs share a history
 const repair = under(`{ mode: repair, rules: { ${quiet} } }`);
-const strict = under('{ mode: repair, blockAt: warning, protect: [{ paths: [spec.a, "**.b"] }] }');
+let strict;
+beforeEach(() => {
+  strict = under('{ mode: repair, blockAt: warning, protect: [{ paths: [spec.a, "**.b"] }] }');
+});
 const losses = ({ findings }) => findings.filter(({ rule }) => /clobber|drop/.test(rule));
 
 /** A property that skips most of its cases proves little, so each says how many it needs. */
