@@ -4,8 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { engine, verdictOf } from '../support/engine.js';
 import { clobber, stored, WRITER, writeOf } from '../support/objects.js';
-import { patchguard, scratchFile, scratchFolder } from '../support/processes.js';
+import { scratchFile, scratchFolder } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const found = (review, policy?, vantage?) => engine(policy)(review, vantage).findings;
 const logOf = (findings) => scratchFile('log', asLines(findings));

@@ -6,7 +6,8 @@ import { createGuard } from '../../src/index.js';
 import { loadSchemas } from '../../src/input/crd-files.js';
 import { definitionOf, integer, struct, text } from '../support/definitions.js';
 import { clobber, stored, writeOf } from '../support/objects.js';
-import { jsonLines, patchguard, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
+import { jsonLines, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const crd = (kind, required = []) => definitionOf('example.com', kind, { v1: struct({ zone: text }, { required }) });
 const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', rules: [{ apiGroups: ['audit.k8s.io/v1'] }] };

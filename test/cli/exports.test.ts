@@ -1,8 +1,9 @@
 // Logs as log stores hand them out.
 import { expect, test } from 'vitest';
 import { stored, timeAt, withVersion, writeOf } from '../support/objects.js';
-import { jsonLines, patchguard, scratchFile } from '../support/processes.js';
+import { jsonLines, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const findings = sampleFindings().slice(0, 3);
 const before = stored({ spec: { size: 1, zone: 'a', network: { vpc: 'main' } } });

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
-import { jsonLines, patchguard, scratchFile, scratchFolder } from '../support/processes.js';
+import { jsonLines, scratchFile, scratchFolder } from '../support/processes.js';
 import { asLines } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const [first, second] = ['first', 'second'].map((name) => engine()(clobber({ name, uid: name })).findings[0]);
 

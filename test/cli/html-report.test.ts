@@ -2,8 +2,9 @@ import { pathToFileURL } from 'node:url';
 import { chromium as playwright } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { timeAt } from '../support/objects.js';
-import { patchguard, scratchFile } from '../support/processes.js';
+import { scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings, sampleFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { chromium } = inject('tools');
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { patchguard, ROOT, scratchFile } from '../support/processes.js';
+import { ROOT, scratchFile } from '../support/processes.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const example = join(ROOT, 'examples/policy.yaml');
 

@@ -2,8 +2,9 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { clobber, reviewOf, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
-import { jsonLines, patchguard, scratchFile } from '../support/processes.js';
+import { jsonLines, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const replay = (contents, ...args) =>
   patchguard(['replay', ...contents.map((content) => scratchFile('calls', content)), '--output=jsonl', ...args]);

@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { engine, verdictOf } from '../support/engine.js';
 import { clobber, stored, writeOf } from '../support/objects.js';
-import { patchguard, scratchFile } from '../support/processes.js';
+import { scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const [loss] = engine()(clobber()).findings;
 const again = { ...loss, id: 'again', object: { ...loss.object, resourceVersion: '999' } };

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { Rankings } from '../../src/cases/rankings.js';
 import { clobber } from '../support/objects.js';
-import { jsonLines, patchguard, scratchFile } from '../support/processes.js';
+import { jsonLines, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const findings = sampleFindings();
 const report = (contents, ...args) =>

@@ -4,7 +4,8 @@ import { objectIn, times, userOf } from '../support/actors.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { endlessApply, staleMergePatch } from '../support/incidents.js';
 import { Widget } from '../support/kinds.js';
-import { jsonLines, patchguard, scratchFile, until } from '../support/processes.js';
+import { jsonLines, scratchFile, until } from '../support/processes.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };

@@ -4,9 +4,10 @@ import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { times } from '../support/actors.js';
 import { chartCluster } from '../support/chart-cluster.js';
 import { succeeded } from '../support/control-plane.js';
-import { patchguard, scratchFile } from '../support/processes.js';
+import { scratchFile } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
 import { recordsIn } from '../support/store.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes, helm, chromium } = inject('tools');
 

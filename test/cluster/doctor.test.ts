@@ -12,8 +12,9 @@ import { applyDefinition, DEFINITIONS, definitionOf, struct } from '../support/d
 import { startGuard } from '../support/guard-process.js';
 import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
 import { Machine, Widget } from '../support/kinds.js';
-import { freePort, jsonLines, patchguard, ROOT, scratchFile, until } from '../support/processes.js';
+import { freePort, jsonLines, ROOT, scratchFile, until } from '../support/processes.js';
 import { AUDITED, sharedCluster } from '../support/shared-cluster.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
 

@@ -6,8 +6,9 @@ import { succeeded } from '../support/control-plane.js';
 import { applyDefinition, awaitPublished, definitionOf, integer, struct, text } from '../support/definitions.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Widget } from '../support/kinds.js';
-import { patchguard, ROOT, scratchFile, until } from '../support/processes.js';
+import { ROOT, scratchFile, until } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', tier: 'b' };

@@ -3,10 +3,11 @@ import { objectIn, userOf } from '../support/actors.js';
 import { succeeded } from '../support/control-plane.js';
 import { awaitHooks, registerHooks } from '../support/guarded-namespace.js';
 import { ConfigMap, Widget } from '../support/kinds.js';
-import { patchguard, scratchFile } from '../support/processes.js';
+import { scratchFile } from '../support/processes.js';
 import { startReconciler } from '../support/reconciler.js';
 import { startReplicas } from '../support/replicas.js';
 import { sharedCluster } from '../support/shared-cluster.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
 

@@ -5,8 +5,9 @@ import { times } from '../support/actors.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Gadget, Secret, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
-import { patchguard, scratchFile, until } from '../support/processes.js';
+import { scratchFile, until } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };

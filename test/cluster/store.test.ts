@@ -14,9 +14,10 @@ import { startGuard } from '../support/guard-process.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Widget } from '../support/kinds.js';
 import { clobber } from '../support/objects.js';
-import { freePort, jsonLines, patchguard, ROOT, run, scratchFolder, until } from '../support/processes.js';
+import { freePort, jsonLines, ROOT, run, scratchFolder, until } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
 import { hooksOf, RECORDS, recordsIn, storeIsServed } from '../support/store.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes, helm } = inject('tools');
 const BOUND = 80;

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startGuard, startServe } from '../support/guard-process.js';
 import { clobber } from '../support/objects.js';
-import { jsonLines, patchguard, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
+import { jsonLines, ROOT, scratchFile, scratchFolder } from '../support/processes.js';
+import { patchguard } from '../support/warm-cli.js';
 
 const example = readFileSync(join(ROOT, 'examples/replaced-spec.review.json'));
 

@@ -3,8 +3,9 @@ import { installManifest } from '../../scripts/install-manifest.js';
 import { objectIn } from './actors.js';
 import { install } from './chart-install.js';
 import { Widget } from './kinds.js';
-import { patchguard, until } from './processes.js';
+import { until } from './processes.js';
 import { storeIsServed } from './store.js';
+import { patchguard } from './warm-cli.js';
 
 export const SPEC = {
   size: 1,
