@@ -19,7 +19,7 @@ function keepFew<Item>(items: Item[], added: Item | undefined, nameOf: (item: It
   const name = nameOf(added);
   const after = items.findLastIndex((item) => nameOf(item) <= name);
   const before = items[after];
-  if (after + 1 >= FEW || (before && nameOf(before) === name)) return;
+  if (before && nameOf(before) === name) return;
   items.splice(after + 1, 0, added);
   items.splice(FEW);
 }

@@ -62,9 +62,11 @@ export class Cases {
   add(recorded: StoredFinding): Counted | undefined {
     const { preview, keepsValuesOf } = this.options;
     const judged = preview ? preview.judge(recorded, !this.counting.has(recorded)) : recorded;
-    // One that is silenced must not stand in for the other findings of its write.
-    const amounts = this.counting.add(judged ?? { ...recorded, rule: '', wouldDeny: false });
-    if (!judged) return undefined;
+    if (!judged) {
+      this.counting.passOver(recorded);
+      return undefined;
+    }
+    const amounts = this.counting.add(judged);
     let finding = blamed(judged);
     if (this.byId.size >= MAX_CASES && !this.byId.has(caseIdOf(finding))) finding = { ...finding, user: OTHER_USERS };
     const id = caseIdOf(finding);

@@ -58,8 +58,33 @@ export class Counting {
     return this.known.get(hash(id))?.writes ?? 0;
   }
 
+  /** It is known from now on, and leaves its write to be counted by that write's other findings. */
+  passOver(finding: StoredFinding): void {
+    this.read(finding);
+  }
+
   /** What this line adds to all that came before it. */
   add(finding: StoredFinding): Amounts {
+    const { known, isNew, moreWrites } = this.read(finding);
+    const moreDenied = finding.wouldDeny ? known.writes - known.wouldDeny : 0;
+    known.wouldDeny += moreDenied;
+    const write = hash(writeOf(finding), finding.cluster ?? '', finding.time, `${finding.repeats}`);
+    const onceUnder = (scope: string, count: number): number => {
+      if (count === 0) return 0;
+      const before = this.counted.get(write + hash(scope)) ?? 0;
+      this.counted.set(write + hash(scope), Math.max(before, count));
+      return Math.max(count - before, 0);
+    };
+    return {
+      findings: Number(isNew),
+      writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
+      wouldDeny: moreDenied,
+      caseWrites: onceUnder(finding.rule, moreWrites),
+      deniedWrites: onceUnder('denied', moreDenied),
+    };
+  }
+
+  private read(finding: StoredFinding): { known: Known; isNew: boolean; moreWrites: number } {
     const { id, time, stage = '', action, repeats, writes } = finding;
     const [key, line] = [hash(id), hash(id, time, stage, action, `${repeats}`)];
     const earlier = this.known.get(key);
@@ -71,23 +96,8 @@ export class Counting {
     // A record of the store has the sum already.
     if (!isCopy && writes === undefined) known.hooks = addHooks(known.hooks, hooksOf(finding));
 
-    const total = Math.max(known.writes, writes ?? 0, writesIn(known.hooks));
-    const [moreWrites, moreDenied] = [total - known.writes, finding.wouldDeny ? total - known.wouldDeny : 0];
-    known.writes = total;
-    known.wouldDeny += moreDenied;
-    const write = hash(writeOf(finding), finding.cluster ?? '', time, `${repeats}`);
-    const onceUnder = (scope: string, count: number): number => {
-      if (count === 0) return 0;
-      const before = this.counted.get(write + hash(scope)) ?? 0;
-      this.counted.set(write + hash(scope), Math.max(before, count));
-      return Math.max(count - before, 0);
-    };
-    return {
-      findings: Number(!earlier),
-      writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
-      wouldDeny: moreDenied,
-      caseWrites: onceUnder(finding.rule, moreWrites),
-      deniedWrites: onceUnder('denied', moreDenied),
-    };
+    const before = known.writes;
+    known.writes = Math.max(before, writes ?? 0, writesIn(known.hooks));
+    return { known, isNew: !earlier, moreWrites: known.writes - before };
   }
 }
