@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { clobber, stored } from '../support/objects.js';
-import { CLI, jsonLines, ROOT, run, scratchFile } from '../support/processes.js';
+import { patchguard as inOwnProcess, jsonLines, ROOT, scratchFile } from '../support/processes.js';
 import { patchguard } from '../support/warm-cli.js';
 
 const [oldFile, newFile] = ['old', 'new'].map((name) => join(ROOT, `examples/${name}.yaml`));
@@ -27,8 +27,8 @@ const manifest = (metadata, spec = { size: 2, zone: 'a' }) => ({
 const named = (name, namespace = 'default') => ({ ...widget, metadata: { ...widget.metadata, name, namespace } });
 
 test('prints the verdict and a diff of what is lost, and exits 1', async () => {
-  // In a process of its own, so that standard input is a real pipe.
-  const { code, stdout } = await run(process.execPath, [CLI, 'check', oldFile, '-'], { input: readFileSync(newFile) });
+  // Here standard input is a real pipe.
+  const { code, stdout } = await inOwnProcess(['check', oldFile, '-'], { input: readFileSync(newFile) });
   expect(code).toBe(1);
   expect(stdout).toContain('  - spec.identityRef:\n  -   cloudName: lab\n  -   name: cloud-credentials\n');
   expect(stdout).toMatch(/Judged 1 object: 1 error, 0 warnings, 0 info. Enforce mode would deny 1 write.\n$/);

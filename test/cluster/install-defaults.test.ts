@@ -96,7 +96,7 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
 
   test('a second apply keeps the certificate, and a caBundle that was wiped comes back', async () => {
     const secret = await installed.secret();
-    await installed.kubectl('apply');
+    await installed.apply();
     for (const [at, { apiVersion, kind, metadata }] of (await installed.configurations()).entries()) {
       const path = `/apis/${apiVersion}/${kind.toLowerCase()}s/${metadata.name}`;
       succeeded(await cluster.call('PUT', path, { ...applied[at], metadata }));

@@ -91,7 +91,7 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
   });
 
   test('while Events are refused', async () => {
-    onTestFinished(() => installed.kubectl('apply'));
+    onTestFinished(() => installed.apply());
     await cluster.kubectl([
       'patch',
       'clusterrole',

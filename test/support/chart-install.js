@@ -24,14 +24,14 @@ function onLoopback(object, port) {
 export async function install(cluster, manifest) {
   const balancer = await startBalancer();
   const objects = objectsOf(manifest).map((object) => onLoopback(object, balancer.port));
-  const kubectl = async (verb, items = objects) => {
+  const apply = async () => {
     const { code, stderr } = await cluster.kubectl(
-      [verb, '-f', '-'],
-      JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+      ['apply', '-f', '-'],
+      JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
     );
     if (code !== 0 || stderr) throw new Error(stderr);
   };
-  await kubectl('apply');
+  await apply();
 
   const { spec: pod } = objects.find(({ kind }) => kind === 'Deployment').spec.template;
   const [container] = pod.containers;
@@ -55,7 +55,7 @@ export async function install(cluster, manifest) {
     objects,
     balancer,
     token,
-    kubectl,
+    apply,
     /** Runs the container's own arguments under its service account, and routes to it while it is ready. */
     async startReplica({ args = [], server } = {}) {
       const replica = await startServe([
