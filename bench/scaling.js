@@ -1,8 +1,8 @@
-import { parseJson } from '../dist/fields/json-text.js';
-import { Guard } from '../dist/guard/guard.js';
-import { Policy } from '../dist/policy/policy.js';
-import { answer } from '../dist/server/answer.js';
-import { readReview } from '../dist/write/admission-review.js';
+import { parseJson } from '../dist/engine/fields/json-text.js';
+import { answer } from '../dist/engine/guard/admission-response.js';
+import { Guard } from '../dist/engine/guard/guard.js';
+import { Policy } from '../dist/engine/policy/policy.js';
+import { readReview } from '../dist/engine/write/admission-review.js';
 import { stored, writeOf } from '../test/support/objects.js';
 import { inTurn, median } from './measure.js';
 

@@ -1,7 +1,7 @@
 // The schema of the Policy CRD, from the one that replicas check decisions with.
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { decisionSchema } from '../dist/policy/schema.js';
+import { decisionSchema } from '../dist/engine/policy/schema.js';
 
 function structural(_key, node) {
   if (typeof node?.type !== 'string') return node;

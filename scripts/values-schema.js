@@ -1,7 +1,7 @@
 // The chart's values schema. It holds the policy's own, so that helm refuses a policy that would stop a Pod.
 import { z } from 'zod';
-import { policyJsonSchema } from '../dist/policy/schema.js';
-import { MODES } from '../dist/policy/vocabulary.js';
+import { policyJsonSchema } from '../dist/engine/policy/schema.js';
+import { MODES } from '../dist/engine/policy/vocabulary.js';
 
 const section = (fields) => z.strictObject(fields).partial();
 const anyMap = z.looseObject({});

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { program } from './commands/program.js';
-import { InputError } from './text/input-error.js';
+import { InputError } from './engine/text/input-error.js';
 
 const BAD_USAGE_OR_INPUT = 2;
 const CLOSED_PIPE = 141; // as a shell reports SIGPIPE

@@ -1,19 +1,19 @@
-import type { Json } from './fields/json.js';
-import type { PatchOperation } from './fields/json-patch.js';
-import { parseExact, stringifyExact } from './fields/json-text.js';
-import type { Finding } from './findings/finding.js';
-import { NOTHING_TO_SAY } from './guard/decision.js';
-import { Guard } from './guard/guard.js';
-import type { Vantage } from './guard/response.js';
-import { parsePolicy, validatePolicy } from './policy/parse.js';
-import { Policy } from './policy/policy.js';
-import type { PolicyFile } from './policy/schema.js';
-import type { Mode } from './policy/vocabulary.js';
-import { DEFINES_NOTHING, kindsDefinedBy, schemasOf } from './shape/definitions.js';
-import { InputError } from './text/input-error.js';
-import { readReview } from './write/admission-review.js';
-import { asManifest, updateBetween, type WriteDetails } from './write/from-objects.js';
-import type { Update } from './write/update.js';
+import type { Json } from './engine/fields/json.js';
+import type { PatchOperation } from './engine/fields/json-patch.js';
+import { parseExact, stringifyExact } from './engine/fields/json-text.js';
+import type { Finding } from './engine/findings/finding.js';
+import { Guard } from './engine/guard/guard.js';
+import type { Vantage } from './engine/guard/response.js';
+import { NOTHING_TO_SAY } from './engine/guard/verdict.js';
+import { parsePolicy, validatePolicy } from './engine/policy/parse.js';
+import { Policy } from './engine/policy/policy.js';
+import type { PolicyFile } from './engine/policy/schema.js';
+import type { Mode } from './engine/policy/vocabulary.js';
+import { DEFINES_NOTHING, kindsDefinedBy, schemasOf } from './engine/shape/definitions.js';
+import { InputError } from './engine/text/input-error.js';
+import { readReview } from './engine/write/admission-review.js';
+import { asManifest, updateBetween, type WriteDetails } from './engine/write/from-objects.js';
+import type { Update } from './engine/write/update.js';
 
 export type { Finding, Mode, PolicyFile };
 

@@ -1,11 +1,11 @@
-import { viewOf } from '../cases/case-view.js';
-import { CommandLines } from '../cases/command-lines.js';
-import { jsonText } from '../fields/json-text.js';
-import { caseBlock, HOW_TO_ANSWER } from '../report/case-list.js';
-import { explanation } from '../report/explanation.js';
-import { markdownMarkup, terminalMarkup } from '../report/markup.js';
-import { print } from '../report/terminal.js';
-import { counted } from '../text/phrases.js';
+import { viewOf } from '../engine/cases/case-view.js';
+import { CommandLines } from '../engine/cases/command-lines.js';
+import { jsonText } from '../engine/fields/json-text.js';
+import { counted } from '../engine/text/phrases.js';
+import { caseBlock, HOW_TO_ANSWER } from '../tools/views/case-list.js';
+import { explanation } from '../tools/views/explanation.js';
+import { markdownMarkup, terminalMarkup } from '../tools/views/markup.js';
+import { print } from '../tools/views/terminal.js';
 import type { CaseFlags } from './flags.js';
 import { findCase, readCases } from './read-cases.js';
 

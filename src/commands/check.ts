@@ -1,14 +1,14 @@
-import { equal, field } from '../fields/json.js';
-import { Guard } from '../guard/guard.js';
-import { loadSchemas } from '../input/crd-files.js';
-import { type Manifest, pairUp, readManifests } from '../input/manifests.js';
-import { loadPolicy } from '../input/policy-file.js';
-import { Progress } from '../report/progress.js';
-import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
-import { InputError } from '../text/input-error.js';
-import { counted, listed } from '../text/phrases.js';
-import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../write/from-objects.js';
-import { Write } from '../write/write.js';
+import { equal, field } from '../engine/fields/json.js';
+import { Guard } from '../engine/guard/guard.js';
+import { InputError } from '../engine/text/input-error.js';
+import { counted, listed } from '../engine/text/phrases.js';
+import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../engine/write/from-objects.js';
+import { Write } from '../engine/write/write.js';
+import { loadSchemas } from '../io/input/crd-files.js';
+import { type Manifest, pairUp, readManifests } from '../io/input/manifests.js';
+import { loadPolicy } from '../io/input/policy-file.js';
+import { Progress } from '../tools/views/progress.js';
+import { type VerdictFlags, Verdicts } from '../tools/views/verdicts.js';
 import type { PolicySource, SchemaSource } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 

@@ -1,7 +1,7 @@
-import { examine } from '../doctor/examine.js';
-import { printChecks } from '../doctor/printout.js';
-import { ClusterView } from '../kube/cluster-view.js';
-import { loadKubeConfig } from '../kube/kubeconfig.js';
+import { ClusterView } from '../io/kube/cluster-view.js';
+import { loadKubeConfig } from '../io/kube/kubeconfig.js';
+import { examine } from '../tools/doctor/examine.js';
+import { printChecks } from '../tools/doctor/printout.js';
 import type { ClusterFlags } from './flags.js';
 
 export function doctor(flags: ClusterFlags): Promise<number> {

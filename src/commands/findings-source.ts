@@ -1,8 +1,8 @@
-import { matcherFor } from '../findings/filters.js';
-import { readFindings, type StoredFinding } from '../input/findings-file.js';
-import { displayName } from '../input/text-file.js';
-import type { Progress } from '../report/progress.js';
-import { listed } from '../text/phrases.js';
+import { matcherFor } from '../engine/findings/filters.js';
+import { listed } from '../engine/text/phrases.js';
+import { readFindings, type StoredFinding } from '../io/input/findings-file.js';
+import { displayName } from '../io/input/text-file.js';
+import type { Progress } from '../tools/views/progress.js';
 import type { SourceFlags } from './flags.js';
 
 /** The findings that pass the filters: from the files or, with none, from the store. */
@@ -16,7 +16,7 @@ export async function* findingsFrom(
   const sources =
     files.length > 0
       ? files.map((file) => readFindings(file, observer))
-      : [(await import('../store/store-reader.js')).readStore(flags, observer)];
+      : [(await import('../io/store/store-reader.js')).readStore(flags, observer)];
   for (const source of sources) {
     for await (const finding of source) if (matches(finding)) yield finding;
   }

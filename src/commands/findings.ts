@@ -1,7 +1,7 @@
-import { FindingsList } from '../report/findings-list.js';
-import { Progress } from '../report/progress.js';
-import { print } from '../report/terminal.js';
-import { printable } from '../text/phrases.js';
+import { printable } from '../engine/text/phrases.js';
+import { FindingsList } from '../tools/views/findings-list.js';
+import { Progress } from '../tools/views/progress.js';
+import { print } from '../tools/views/terminal.js';
 import { findingsFrom } from './findings-source.js';
 import type { SourceFlags } from './flags.js';
 

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { Filters } from '../findings/filters.js';
-import type { PolicyFlags } from '../policy/policy.js';
-import { HOME_NAMESPACE, MODES } from '../policy/vocabulary.js';
-import { parseInstant } from '../text/instant.js';
+import type { Filters } from '../engine/findings/filters.js';
+import type { PolicyFlags } from '../engine/policy/policy.js';
+import { HOME_NAMESPACE, MODES } from '../engine/policy/vocabulary.js';
+import { parseInstant } from '../engine/text/instant.js';
 
 export interface PolicySource extends PolicyFlags {
   readonly policy?: readonly string[];

@@ -1,13 +1,19 @@
-import { explainApiError } from '../kube/api-error.js';
-import { ClusterView } from '../kube/cluster-view.js';
-import { loadKubeConfig } from '../kube/kubeconfig.js';
-import { Progress } from '../report/progress.js';
-import { columns, print } from '../report/terminal.js';
-import { AT_ONCE } from '../restore/fleet-restore.js';
-import { findMarks, liftMarks, type MarkedObject, type MarkFilters, shownPaths } from '../restore/marked-objects.js';
-import { inLanes } from '../text/collections.js';
-import { InputError } from '../text/input-error.js';
-import { counted, listed, printable } from '../text/phrases.js';
+import { inLanes } from '../engine/text/collections.js';
+import { InputError } from '../engine/text/input-error.js';
+import { counted, listed, printable } from '../engine/text/phrases.js';
+import { explainApiError } from '../io/kube/api-error.js';
+import { ClusterView } from '../io/kube/cluster-view.js';
+import { loadKubeConfig } from '../io/kube/kubeconfig.js';
+import { AT_ONCE } from '../tools/restore/fleet-restore.js';
+import {
+  findMarks,
+  liftMarks,
+  type MarkedObject,
+  type MarkFilters,
+  shownPaths,
+} from '../tools/restore/marked-objects.js';
+import { Progress } from '../tools/views/progress.js';
+import { columns, print } from '../tools/views/terminal.js';
 import type { ClusterFlags } from './flags.js';
 
 const labelOf = ({ resource, namespace, name }: MarkedObject): string =>

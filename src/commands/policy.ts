@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { loadPolicy } from '../input/policy-file.js';
-import { policyJsonSchema } from '../policy/schema.js';
+import { policyJsonSchema } from '../engine/policy/schema.js';
+import { loadPolicy } from '../io/input/policy-file.js';
 import type { PolicySource } from './flags.js';
 
 export async function printPolicy(flags: PolicySource & { readonly schema?: boolean }): Promise<void> {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { InputError } from '../text/input-error.js';
-import { UNNAMED_USER } from '../write/update.js';
+import { InputError } from '../engine/text/input-error.js';
+import { UNNAMED_USER } from '../engine/write/update.js';
 import {
   answerOptions,
   caseOptions,
@@ -59,12 +59,12 @@ export function program(): Command {
   ]).action(async (id, files, flags) => exit((await import('./cases.js')).explain(id, files, flags)));
   command('allow <id> [files...]', 'answer a case or finding: the write is meant', answerOptions())
     .option('--force', 'allow for good what the built-in policy protects')
-    .action(async (id, files, flags) => exit((await import('./answer.js')).answer('allow', id, files, flags)));
+    .action(async (id, files, flags) => exit((await import('./allow-protect.js')).answer('allow', id, files, flags)));
   command(
     'protect <id> [files...]',
     'answer a case or finding: block this writer from losing these paths',
     answerOptions(),
-  ).action(async (id, files, flags) => exit((await import('./answer.js')).answer('protect', id, files, flags)));
+  ).action(async (id, files, flags) => exit((await import('./allow-protect.js')).answer('protect', id, files, flags)));
   command('test <command...>', "run an operator's envtest suite, given after --, and judge its writes", [
     new Option('--plant', "give each new custom object another's label, annotation and finalizer"),
     repeatable('--foreign <group>', "plant those, and in this API group's kinds a spec field too"),

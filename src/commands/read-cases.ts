@@ -1,13 +1,13 @@
-import { type Case, caseIdOf } from '../cases/case.js';
-import { type CaseOptions, Cases, type Counted } from '../cases/cases.js';
-import { Preview } from '../cases/preview.js';
-import { blamed } from '../cases/write-backs.js';
-import type { StoredFinding } from '../input/findings-file.js';
-import { policyOf, readPolicyParts } from '../input/policy-file.js';
-import type { Policy } from '../policy/policy.js';
-import { Progress } from '../report/progress.js';
-import { InputError } from '../text/input-error.js';
-import { printable } from '../text/phrases.js';
+import { type Case, caseIdOf } from '../engine/cases/case.js';
+import { type CaseOptions, Cases, type Counted } from '../engine/cases/cases.js';
+import { Preview } from '../engine/cases/preview.js';
+import { blamed } from '../engine/cases/write-backs.js';
+import type { Policy } from '../engine/policy/policy.js';
+import { InputError } from '../engine/text/input-error.js';
+import { printable } from '../engine/text/phrases.js';
+import type { StoredFinding } from '../io/input/findings-file.js';
+import { policyOf, readPolicyParts } from '../io/input/policy-file.js';
+import { Progress } from '../tools/views/progress.js';
 import { findingsFrom, sourceName } from './findings-source.js';
 import type { CaseFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
@@ -22,7 +22,7 @@ async function policyInForce(
 ): Promise<Policy> {
   const given = await readPolicyParts(flags.policy);
   if (files.length > 0 && !(flags.kubeconfig || flags.context || flags.policies || flags.apply)) return policyOf(given);
-  const { clusterPolicy } = await import('../decisions/cluster-policy.js');
+  const { clusterPolicy } = await import('../io/decisions/cluster-policy.js');
   const { file, decisions } = await clusterPolicy(flags, decisionsAt(flags), (text) => notes.push(text));
   const others = decisions.filter(({ name }) => !given.decisions.some((each) => each.name === name));
   return policyOf({ file: given.file ?? file, decisions: [...others, ...given.decisions] });

@@ -1,11 +1,11 @@
-import { Guard } from '../guard/guard.js';
-import { loadSchemas } from '../input/crd-files.js';
-import { loadPolicy } from '../input/policy-file.js';
-import { judgeTraffic } from '../replay/judge-traffic.js';
-import { Traffic } from '../replay/traffic.js';
-import { Progress } from '../report/progress.js';
-import { type VerdictFlags, Verdicts } from '../report/verdicts.js';
-import { counted } from '../text/phrases.js';
+import { Guard } from '../engine/guard/guard.js';
+import { counted } from '../engine/text/phrases.js';
+import { loadSchemas } from '../io/input/crd-files.js';
+import { loadPolicy } from '../io/input/policy-file.js';
+import { judgeTraffic } from '../tools/replay/judge-traffic.js';
+import { Traffic } from '../tools/replay/traffic.js';
+import { Progress } from '../tools/views/progress.js';
+import { type VerdictFlags, Verdicts } from '../tools/views/verdicts.js';
 import type { PolicySource, SchemaSource } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 

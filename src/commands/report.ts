@@ -1,13 +1,13 @@
-import { CommandLines } from '../cases/command-lines.js';
-import { draftPolicy } from '../cases/suggest-policy.js';
-import { Summary } from '../cases/summary.js';
-import { jsonText } from '../fields/json-text.js';
-import { htmlReport } from '../report/html/page.js';
-import { Rows } from '../report/html/rows.js';
-import { markdownMarkup, terminalMarkup } from '../report/markup.js';
-import { print } from '../report/terminal.js';
-import { textReport } from '../report/text-report.js';
-import { exitCode, type VerdictFlags } from '../report/verdicts.js';
+import { CommandLines } from '../engine/cases/command-lines.js';
+import { draftPolicy } from '../engine/cases/suggest-policy.js';
+import { Summary } from '../engine/cases/summary.js';
+import { jsonText } from '../engine/fields/json-text.js';
+import { htmlReport } from '../tools/views/html/page.js';
+import { Rows } from '../tools/views/html/rows.js';
+import { markdownMarkup, terminalMarkup } from '../tools/views/markup.js';
+import { print } from '../tools/views/terminal.js';
+import { textReport } from '../tools/views/text-report.js';
+import { exitCode, type VerdictFlags } from '../tools/views/verdicts.js';
 import type { CaseFlags } from './flags.js';
 import { readCases } from './read-cases.js';
 

@@ -1,9 +1,14 @@
-import { jsonText } from '../fields/json-text.js';
-import { fits, matcherFor } from '../findings/filters.js';
-import { objectLabel } from '../findings/finding.js';
-import { hasKubeConfig, loadKubeConfig } from '../kube/kubeconfig.js';
-import { isLossRule } from '../policy/vocabulary.js';
-import { Progress } from '../report/progress.js';
+import { jsonText } from '../engine/fields/json-text.js';
+import { fits, matcherFor } from '../engine/findings/filters.js';
+import { objectLabel } from '../engine/findings/finding.js';
+import { isLossRule } from '../engine/policy/vocabulary.js';
+import { InputError } from '../engine/text/input-error.js';
+import { counted, listed, printable } from '../engine/text/phrases.js';
+import { hasKubeConfig, loadKubeConfig } from '../io/kube/kubeconfig.js';
+import { reasonToSkip, tasksByObject } from '../tools/restore/choose.js';
+import { type Outcome, restoreFleet } from '../tools/restore/fleet-restore.js';
+import { pathsOf, type Recorded, restorableOf } from '../tools/restore/restorable.js';
+import { Progress } from '../tools/views/progress.js';
 import {
   fallsShort,
   isRefusal,
@@ -11,13 +16,8 @@ import {
   outcomeBlocks,
   outcomeSummary,
   plannedLines,
-} from '../report/restore-outcomes.js';
-import { print } from '../report/terminal.js';
-import { reasonToSkip, tasksByObject } from '../restore/choose.js';
-import { type Outcome, restoreFleet } from '../restore/fleet-restore.js';
-import { pathsOf, type Recorded, restorableOf } from '../restore/restorable.js';
-import { InputError } from '../text/input-error.js';
-import { counted, listed, printable } from '../text/phrases.js';
+} from '../tools/views/restore-outcomes.js';
+import { print } from '../tools/views/terminal.js';
 import { findingsFrom, sourceName } from './findings-source.js';
 import type { SourceFlags } from './flags.js';
 

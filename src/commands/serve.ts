@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
-import type { DecisionApi } from '../decisions/decision-api.js';
-import { Guard } from '../guard/guard.js';
-import { isInPod } from '../kube/pod.js';
-import { Policy } from '../policy/policy.js';
-import { HOME_NAMESPACE } from '../policy/vocabulary.js';
-import { type SchemaApi, SchemaStore } from '../schemas/schema-store.js';
-import { LivePolicy } from '../server/live-policy.js';
-import { WebhookServer } from '../server/webhook-server.js';
-import type { EventsApi } from '../sinks/events-api.js';
-import { createLog, throttled } from '../sinks/log.js';
-import { Metrics } from '../sinks/metrics.js';
-import { type Destinations, openSinks } from '../sinks/open-sinks.js';
-import { Output } from '../sinks/output.js';
-import { Recorder } from '../sinks/recorder.js';
-import { schemaReports } from '../sinks/schema-reports.js';
-import { InputError, messageOf } from '../text/input-error.js';
-import { CertificateSupply, type SupplyListener } from '../tls/certificate-supply.js';
-import type { CertificateStore } from '../tls/secret-keeper.js';
+import { Guard } from '../engine/guard/guard.js';
+import { Policy } from '../engine/policy/policy.js';
+import { HOME_NAMESPACE } from '../engine/policy/vocabulary.js';
+import { InputError, messageOf } from '../engine/text/input-error.js';
+import type { DecisionApi } from '../io/decisions/decision-api.js';
+import { isInPod } from '../io/kube/pod.js';
+import { type SchemaApi, SchemaStore } from '../io/schemas/schema-store.js';
+import { LivePolicy } from '../webhook/server/live-policy.js';
+import { WebhookServer } from '../webhook/server/webhook-server.js';
+import type { EventsApi } from '../webhook/sinks/events-api.js';
+import { createLog, throttled } from '../webhook/sinks/log.js';
+import { Metrics } from '../webhook/sinks/metrics.js';
+import { type Destinations, openSinks } from '../webhook/sinks/open-sinks.js';
+import { Output } from '../webhook/sinks/output.js';
+import { Recorder } from '../webhook/sinks/recorder.js';
+import { schemaReports } from '../webhook/sinks/schema-reports.js';
+import { CertificateSupply, type SupplyListener } from '../webhook/tls/certificate-supply.js';
+import type { CertificateStore } from '../webhook/tls/secret-keeper.js';
 import type { ServeFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
@@ -52,12 +52,12 @@ async function connect(flags: ServeFlags): Promise<{
   // A server's live data is small, so with less room than this full collections come often enough to slow reviews.
   keepHeapSmall(50);
   // The client costs about 70 MiB and a second to load.
-  const { loadKubeConfig, podKubeConfig } = await import('../kube/kubeconfig.js');
-  const { eventsApi } = await import('../sinks/events-api.js');
-  const { certificateStore } = await import('../tls/certificate-store.js');
-  const { schemaApi } = await import('../schemas/schema-api.js');
-  const { storeApi } = await import('../store/store-api.js');
-  const { decisionApi } = await import('../decisions/decision-api.js');
+  const { loadKubeConfig, podKubeConfig } = await import('../io/kube/kubeconfig.js');
+  const { eventsApi } = await import('../webhook/sinks/events-api.js');
+  const { certificateStore } = await import('../webhook/tls/certificate-store.js');
+  const { schemaApi } = await import('../io/schemas/schema-api.js');
+  const { storeApi } = await import('../io/store/store-api.js');
+  const { decisionApi } = await import('../io/decisions/decision-api.js');
   const config = kubeconfig ? loadKubeConfig(flags) : podKubeConfig();
   const bounds = {
     records: flags.storeMaxRecords,
@@ -132,7 +132,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
   });
 
   if (config && flags.store && flags.openReports) {
-    const { ReportKeeper } = await import('../server/report-keeper.js');
+    const { ReportKeeper } = await import('../webhook/open-reports/report-keeper.js');
     void new ReportKeeper(config, flags.store, metrics, complain).keep(guard);
   }
 

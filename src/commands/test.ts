@@ -2,16 +2,16 @@ import { createWriteStream, mkdtempSync, openSync, rmSync, writeFileSync } from 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { readPolicyParts } from '../input/policy-file.js';
-import { Progress } from '../report/progress.js';
-import { junit, type SuiteCase, suiteEntry } from '../report/suite-result.js';
-import type { VerdictFlags } from '../report/verdicts.js';
-import { judgeSuite } from '../testbed/judge-suite.js';
-import { withoutSecrets } from '../testbed/keep-recording.js';
-import { codeOf } from '../testbed/run-command.js';
-import { runSuite } from '../testbed/run-suite.js';
-import { InputError, messageOf } from '../text/input-error.js';
-import { counted, printable } from '../text/phrases.js';
+import { InputError, messageOf } from '../engine/text/input-error.js';
+import { counted, printable } from '../engine/text/phrases.js';
+import { readPolicyParts } from '../io/input/policy-file.js';
+import { judgeSuite } from '../tools/testbed/judge-suite.js';
+import { withoutSecrets } from '../tools/testbed/keep-recording.js';
+import { codeOf } from '../tools/testbed/run-command.js';
+import { runSuite } from '../tools/testbed/run-suite.js';
+import { Progress } from '../tools/views/progress.js';
+import { junit, type SuiteCase, suiteEntry } from '../tools/views/suite-result.js';
+import type { VerdictFlags } from '../tools/views/verdicts.js';
 import type { PolicySource } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 

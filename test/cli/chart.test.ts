@@ -4,8 +4,8 @@ import { describe, expect, inject, test } from 'vitest';
 import { installManifest } from '../../scripts/install-manifest.js';
 import { policyCrdSchema } from '../../scripts/policy-crd-schema.js';
 import { valuesSchema } from '../../scripts/values-schema.js';
-import { parsePolicy } from '../../src/policy/parse.js';
-import { Metrics } from '../../src/sinks/metrics.js';
+import { parsePolicy } from '../../src/engine/policy/parse.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { objectsOf } from '../support/chart-install.js';
 import { ROOT } from '../support/processes.js';
 

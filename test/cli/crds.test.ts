@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { createGuard } from '../../src/index.js';
-import { loadSchemas } from '../../src/input/crd-files.js';
+import { loadSchemas } from '../../src/io/input/crd-files.js';
 import { definitionOf, integer, struct, text } from '../support/definitions.js';
 import { clobber, stored, writeOf } from '../support/objects.js';
 import { jsonLines, ROOT, scratchFile, scratchFolder } from '../support/processes.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Rankings } from '../../src/cases/rankings.js';
+import { Rankings } from '../../src/engine/cases/rankings.js';
 import { clobber } from '../support/objects.js';
 import { jsonLines, scratchFile } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, describe, expect, inject, test } from 'vitest';
-import { issue } from '../../src/tls/issue.js';
+import { issue } from '../../src/io/certificates/issue.js';
 import { objectIn } from '../support/actors.js';
 import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';

@@ -4,8 +4,8 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from 'vitest';
-import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
-import { bodyOf, pages, request } from '../../src/kube/request.js';
+import { loadKubeConfig } from '../../src/io/kube/kubeconfig.js';
+import { bodyOf, pages, request } from '../../src/io/kube/request.js';
 import { startControlPlane, succeeded } from '../support/control-plane.js';
 import { jsonLines, run, scratchFile, scratchFolder } from '../support/processes.js';
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { loadSchemas } from '../../src/input/crd-files.js';
-import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
-import { schemaApi } from '../../src/schemas/schema-api.js';
-import { SchemaStore } from '../../src/schemas/schema-store.js';
-import { compileDefinition } from '../../src/shape/openapi.js';
+import { compileDefinition } from '../../src/engine/shape/openapi.js';
+import { loadSchemas } from '../../src/io/input/crd-files.js';
+import { loadKubeConfig } from '../../src/io/kube/kubeconfig.js';
+import { schemaApi } from '../../src/io/schemas/schema-api.js';
+import { SchemaStore } from '../../src/io/schemas/schema-store.js';
 import { startBalancer } from '../support/balancer.js';
 import { succeeded } from '../support/control-plane.js';
 import {

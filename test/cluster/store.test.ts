@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { installManifest, NAMESPACE } from '../../scripts/install-manifest.js';
-import { parseExact, stringifyExact } from '../../src/fields/json-text.js';
-import { loadKubeConfig } from '../../src/kube/kubeconfig.js';
-import { storeApi } from '../../src/store/store-api.js';
-import { readStore } from '../../src/store/store-reader.js';
-import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/store/store-record.js';
-import { StoreWriter } from '../../src/store/store-writer.js';
+import { parseExact, stringifyExact } from '../../src/engine/fields/json-text.js';
+import { loadKubeConfig } from '../../src/io/kube/kubeconfig.js';
+import { storeApi } from '../../src/io/store/store-api.js';
+import { readStore } from '../../src/io/store/store-reader.js';
+import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/io/store/store-record.js';
+import { StoreWriter } from '../../src/webhook/store/store-writer.js';
 import { install } from '../support/chart-install.js';
 import { succeeded } from '../support/control-plane.js';
 import { engine } from '../support/engine.js';

@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest';
-import { Guard } from '../../src/guard/guard.js';
-import { Policy } from '../../src/policy/policy.js';
-import { AdmissionServer } from '../../src/server/admission-server.js';
-import { throttled } from '../../src/sinks/log.js';
-import { Metrics } from '../../src/sinks/metrics.js';
-import { Recorder } from '../../src/sinks/recorder.js';
+import { Guard } from '../../src/engine/guard/guard.js';
+import { Policy } from '../../src/engine/policy/policy.js';
+import { AdmissionServer } from '../../src/webhook/server/admission-server.js';
+import { throttled } from '../../src/webhook/sinks/log.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
+import { Recorder } from '../../src/webhook/sinks/recorder.js';
 import { clobber } from '../support/objects.js';
 
 test('a rule that throws allows each write, and is counted each time and logged once', async () => {

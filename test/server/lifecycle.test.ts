@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { issue } from '../../src/tls/issue.js';
+import { issue } from '../../src/io/certificates/issue.js';
 import { clientCertificate } from '../support/client-certificate.js';
 import { startGuard, startServe } from '../support/guard-process.js';
 import { httpsClient } from '../support/https.js';

@@ -3,7 +3,7 @@ import { connect as connectTcp } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { connect as connectTls } from 'node:tls';
 import { beforeAll, expect, test } from 'vitest';
-import { isOverdue } from '../../src/server/limits.js';
+import { isOverdue } from '../../src/webhook/server/limits.js';
 import { startGuard } from '../support/guard-process.js';
 import { largestReviews } from '../support/largest-reviews.js';
 import { clobber, stored, writeOf } from '../support/objects.js';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { Guard } from '../../src/guard/guard.js';
-import { Policy } from '../../src/policy/policy.js';
-import { WebhookServer } from '../../src/server/webhook-server.js';
-import { Metrics } from '../../src/sinks/metrics.js';
-import { CertificateSupply } from '../../src/tls/certificate-supply.js';
+import { Guard } from '../../src/engine/guard/guard.js';
+import { Policy } from '../../src/engine/policy/policy.js';
+import { WebhookServer } from '../../src/webhook/server/webhook-server.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
+import { CertificateSupply } from '../../src/webhook/tls/certificate-supply.js';
 import { httpsClient } from '../support/https.js';
 import { clobber } from '../support/objects.js';
 import { freePort, scratchFolder } from '../support/processes.js';

@@ -1,8 +1,8 @@
 import jsonPatch from 'fast-json-patch';
-import { Guard } from '../../src/guard/guard.js';
-import { parsePolicy } from '../../src/policy/parse.js';
-import { Policy } from '../../src/policy/policy.js';
-import { readReview } from '../../src/write/admission-review.js';
+import { Guard } from '../../src/engine/guard/guard.js';
+import { parsePolicy } from '../../src/engine/policy/parse.js';
+import { Policy } from '../../src/engine/policy/policy.js';
+import { readReview } from '../../src/engine/write/admission-review.js';
 
 export const START = Date.UTC(2026, 0, 1, 10);
 

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { DOUBTS } from '../../src/loss/signature.js';
-import { RULE_IDS } from '../../src/policy/vocabulary.js';
-import { ALL_RULES } from '../../src/rules/all-rules.js';
-import { Metrics } from '../../src/sinks/metrics.js';
+import { DOUBTS } from '../../src/engine/loss/signature.js';
+import { RULE_IDS } from '../../src/engine/policy/vocabulary.js';
+import { ALL_RULES } from '../../src/engine/rules/all-rules.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { ROOT } from '../support/processes.js';
 
 const LAYERS = [

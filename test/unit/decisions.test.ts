@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DECISION_LIMITS, readDecision, statesOf } from '../../src/policy/decisions.js';
+import { DECISION_LIMITS, readDecision, statesOf } from '../../src/engine/policy/decisions.js';
 import { engine, patched, summary, verdictOf, withObject } from '../support/engine.js';
 import { clobber, stored, withVersion, writeOf } from '../support/objects.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ApiError } from '../../src/kube/api-error.js';
-import { EventQueue } from '../../src/sinks/event-queue.js';
+import { ApiError } from '../../src/io/kube/api-error.js';
+import { EventQueue } from '../../src/webhook/sinks/event-queue.js';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Recent } from '../../src/history/recent.js';
+import { Recent } from '../../src/engine/history/recent.js';
 import { engine } from '../support/engine.js';
 import { condition, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { restorableOf } from '../../src/restore/restorable.js';
-import { planRestore } from '../../src/restore/restore-plan.js';
+import { restorableOf } from '../../src/tools/restore/restorable.js';
+import { planRestore } from '../../src/tools/restore/restore-plan.js';
 import { engine, patched } from '../support/engine.js';
 import { stored, writeOf } from '../support/objects.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Metrics } from '../../src/sinks/metrics.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { engine } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 

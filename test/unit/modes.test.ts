@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Guard } from '../../src/guard/guard.js';
-import { Policy } from '../../src/policy/policy.js';
-import { ALL_RULES } from '../../src/rules/all-rules.js';
-import { readReview } from '../../src/write/admission-review.js';
+import { Guard } from '../../src/engine/guard/guard.js';
+import { Policy } from '../../src/engine/policy/policy.js';
+import { ALL_RULES } from '../../src/engine/rules/all-rules.js';
+import { readReview } from '../../src/engine/write/admission-review.js';
 import { engine, START, withObject } from '../support/engine.js';
 import { clobber, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { fieldsInRule } from '../../src/shape/cel.js';
-import { compileDefinition, compileDocument } from '../../src/shape/openapi.js';
+import { fieldsInRule } from '../../src/engine/shape/cel.js';
+import { compileDefinition, compileDocument } from '../../src/engine/shape/openapi.js';
 import { definitionOf, EVERYTHING, integer, struct, text } from '../support/definitions.js';
 
 const specOf = (spec) =>

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { formatPath } from '../../src/fields/path.js';
-import { parsePath, parsePathList } from '../../src/fields/path-parser.js';
-import { PathPatterns } from '../../src/policy/patterns.js';
+import { formatPath } from '../../src/engine/fields/path.js';
+import { parsePath, parsePathList } from '../../src/engine/fields/path-parser.js';
+import { PathPatterns } from '../../src/engine/policy/patterns.js';
 
 describe('paths', () => {
   test.each([

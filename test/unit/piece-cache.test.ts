@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isContainer } from '../../src/fields/json.js';
-import { MAX_DEPTH, parseJson } from '../../src/fields/json-text.js';
-import { PieceCache } from '../../src/server/piece-cache.js';
+import { isContainer } from '../../src/engine/fields/json.js';
+import { MAX_DEPTH, parseJson } from '../../src/engine/fields/json-text.js';
+import { PieceCache } from '../../src/webhook/server/piece-cache.js';
 import { mangled, writes } from '../support/arbitraries.js';
 import { engine } from '../support/engine.js';
 import { readRecording } from '../support/recorder.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parsePolicy } from '../../src/policy/parse.js';
+import { parsePolicy } from '../../src/engine/policy/parse.js';
 import { engine, verdictOf } from '../support/engine.js';
 import { clobber, stored, writeOf } from '../support/objects.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { parsePath } from '../../src/fields/path-parser.js';
-import { parsePolicy } from '../../src/policy/parse.js';
-import { restorableOf } from '../../src/restore/restorable.js';
-import { planRestore } from '../../src/restore/restore-plan.js';
+import { parsePath } from '../../src/engine/fields/path-parser.js';
+import { parsePolicy } from '../../src/engine/policy/parse.js';
+import { restorableOf } from '../../src/tools/restore/restorable.js';
+import { planRestore } from '../../src/tools/restore/restore-plan.js';
 import { engine, patched, verdictOf } from '../support/engine.js';
 import { stored, WRITER, writeOf } from '../support/objects.js';
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { proxyFor } from '../../src/kube/proxy.js';
+import { proxyFor } from '../../src/io/kube/proxy.js';
 
 afterEach(() => vi.unstubAllEnvs());
 

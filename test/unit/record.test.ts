@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Metrics } from '../../src/sinks/metrics.js';
-import { Recorder } from '../../src/sinks/recorder.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
+import { Recorder } from '../../src/webhook/sinks/recorder.js';
 import { engine, summary } from '../support/engine.js';
 import { clobber, edited, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 

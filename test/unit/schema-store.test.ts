@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SchemaStore } from '../../src/schemas/schema-store.js';
+import { SchemaStore } from '../../src/io/schemas/schema-store.js';
 
 /** It defines the kind Thing, with the URL for a default. */
 function documentAt(url) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { scheduleFor } from '../../src/tls/rotation.js';
-import { SecretKeeper } from '../../src/tls/secret-keeper.js';
+import { scheduleFor } from '../../src/webhook/tls/rotation.js';
+import { SecretKeeper } from '../../src/webhook/tls/secret-keeper.js';
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
 const start = Date.now();

@@ -1,7 +1,7 @@
 // Losses that a plain diff cannot see, each beside its healthy twin.
 import { describe, expect, test } from 'vitest';
-import { restorableOf } from '../../src/restore/restorable.js';
-import { planRestore } from '../../src/restore/restore-plan.js';
+import { restorableOf } from '../../src/tools/restore/restorable.js';
+import { planRestore } from '../../src/tools/restore/restore-plan.js';
 import { engine, patched, summary, verdictOf } from '../support/engine.js';
 import { condition, edited, stored, writeOf } from '../support/objects.js';
 

@@ -1,6 +1,6 @@
 // Each no to one of the three questions, beside the write that differs in that alone and is an error.
 import { describe, expect, test } from 'vitest';
-import { DOUBTS } from '../../src/loss/signature.js';
+import { DOUBTS } from '../../src/engine/loss/signature.js';
 import { engine, summary, verdictOf } from '../support/engine.js';
 import { condition, edited, stored, withVersion, writeOf } from '../support/objects.js';
 

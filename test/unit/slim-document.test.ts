@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SlimDocument } from '../../src/schemas/slim-document.js';
+import { SlimDocument } from '../../src/io/schemas/slim-document.js';
 
 const awkward = fc.string({ unit: fc.constantFrom('"', '\\', '{', '}', 'é', 'a', '"description":"', '"paths":{') });
 

@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { stringifyExact } from '../../src/fields/json-text.js';
-import { ApiError } from '../../src/kube/api-error.js';
-import { Metrics } from '../../src/sinks/metrics.js';
-import { StoreBacklog } from '../../src/store/store-backlog.js';
-import { StoreQueue } from '../../src/store/store-queue.js';
+import { stringifyExact } from '../../src/engine/fields/json-text.js';
+import { ApiError } from '../../src/io/kube/api-error.js';
 import {
   fromResource,
   mergeRecords,
@@ -13,7 +10,10 @@ import {
   recordOf,
   toResource,
   toStoredFinding,
-} from '../../src/store/store-record.js';
+} from '../../src/io/store/store-record.js';
+import { Metrics } from '../../src/webhook/sinks/metrics.js';
+import { StoreBacklog } from '../../src/webhook/store/store-backlog.js';
+import { StoreQueue } from '../../src/webhook/store/store-queue.js';
 import { engine, START } from '../support/engine.js';
 import { clobber } from '../support/objects.js';
 import { ROOT } from '../support/processes.js';

@@ -1,0 +1,103 @@
+import { LRUCache } from 'lru-cache';
+import type { StoredFinding } from '../../io/input/findings-file.js';
+import { hash } from '../fields/hash.js';
+import { writeOf } from '../findings/finding.js';
+import { addHooks, type Hooks, hooksOf, writesIn } from '../findings/tally.js';
+import { parseInstant } from '../text/instant.js';
+
+/** One write may have several findings. In each of these sums it counts once. */
+export interface Amounts {
+  findings: number;
+  /** Under one rule and severity. */
+  writes: number;
+  wouldDeny: number;
+  /** Under one rule. */
+  caseWrites: number;
+  /** Under any rule. */
+  deniedWrites: number;
+}
+
+export const noAmounts = (): Amounts => ({ findings: 0, writes: 0, wouldDeny: 0, caseWrites: 0, deniedWrites: 0 });
+
+export function addAmounts(sum: Amounts, added: Amounts): Amounts {
+  for (const key of Object.keys(noAmounts()) as (keyof Amounts)[]) sum[key] += added[key];
+  return sum;
+}
+
+/** When the first of a finding's writes came, in milliseconds since 1970. */
+export function firstTimeOf({ firstTime, time }: StoredFinding): number {
+  const [first, last] = [parseInstant(firstTime ?? ''), Date.parse(time)];
+  return Number.isNaN(first) ? last : Math.min(first, last);
+}
+
+/** What has been read under one finding id. */
+interface Known {
+  readonly firstLine: number;
+  hooks: Hooks;
+  writes: number;
+  wouldDeny: number;
+}
+
+/** Three for each record that a store can hold. In a log, the findings of one write stand together. */
+const SUMS_REMEMBERED = 300_000;
+
+/** Counts writes as the store does, however many hooks, replicas and overlapping logs tell of each. */
+export class Counting {
+  /** Lines whose id had been read before. */
+  duplicates = 0;
+  private readonly known = new Map<number, Known>();
+  private readonly laterLines = new Set<number>();
+  // With `max`, it would take all its room at once, and there may be one of these for each namespace.
+  private readonly counted = new LRUCache<number, number>({ maxSize: SUMS_REMEMBERED, sizeCalculation: () => 1 });
+
+  has({ id }: StoredFinding): boolean {
+    return this.known.has(hash(id));
+  }
+
+  writesOf(id: string): number {
+    return this.known.get(hash(id))?.writes ?? 0;
+  }
+
+  /** It is known from now on, and leaves its write to be counted by that write's other findings. */
+  passOver(finding: StoredFinding): void {
+    this.read(finding);
+  }
+
+  /** What this line adds to all that came before it. */
+  add(finding: StoredFinding): Amounts {
+    const { known, isNew, moreWrites } = this.read(finding);
+    const moreDenied = finding.wouldDeny ? known.writes - known.wouldDeny : 0;
+    known.wouldDeny += moreDenied;
+    const write = hash(writeOf(finding), finding.cluster ?? '', finding.time, `${finding.repeats}`);
+    const onceUnder = (scope: string, count: number): number => {
+      if (count === 0) return 0;
+      const before = this.counted.get(write + hash(scope)) ?? 0;
+      this.counted.set(write + hash(scope), Math.max(before, count));
+      return Math.max(count - before, 0);
+    };
+    return {
+      findings: Number(isNew),
+      writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
+      wouldDeny: moreDenied,
+      caseWrites: onceUnder(finding.rule, moreWrites),
+      deniedWrites: onceUnder('denied', moreDenied),
+    };
+  }
+
+  private read(finding: StoredFinding): { known: Known; isNew: boolean; moreWrites: number } {
+    const { id, time, stage = '', action, repeats, writes } = finding;
+    const [key, line] = [hash(id), hash(id, time, stage, action, `${repeats}`)];
+    const earlier = this.known.get(key);
+    const known = earlier ?? { firstLine: line, hooks: [0, 0, 0], writes: 0, wouldDeny: 0 };
+    const isCopy = earlier && (earlier.firstLine === line || this.laterLines.has(line));
+    if (earlier) this.laterLines.add(line);
+    else this.known.set(key, known);
+    if (earlier && (isCopy || !repeats)) this.duplicates++;
+    // A record of the store has the sum already.
+    if (!isCopy && writes === undefined) known.hooks = addHooks(known.hooks, hooksOf(finding));
+
+    const before = known.writes;
+    known.writes = Math.max(before, writes ?? 0, writesIn(known.hooks));
+    return { known, isNew: !earlier, moreWrites: known.writes - before };
+  }
+}

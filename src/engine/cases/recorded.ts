@@ -1,0 +1,59 @@
+// A recorded finding, as far as a policy can still be asked about it.
+
+import type { StoredFinding } from '../../io/input/findings-file.js';
+import { field, isZero, type Json } from '../fields/json.js';
+import type { Path } from '../fields/path.js';
+import { parsePathList } from '../fields/path-parser.js';
+import { lostValuesOf } from '../findings/lost-values.js';
+import { holdsProtected } from '../loss/effects.js';
+import type { PathPatterns } from '../policy/patterns.js';
+import type { Policy } from '../policy/policy.js';
+import { isLossRule, RULE_IDS } from '../policy/vocabulary.js';
+import { splitApiVersion } from '../shape/api-version.js';
+import type { Update } from '../write/update.js';
+
+/** One of a finding's paths. */
+export interface Part {
+  readonly text: string;
+  readonly path: Path;
+  readonly value: Json | undefined;
+}
+
+/** As much of the write as a policy's selectors look at. */
+export function updateOf({ object, subresource, user, manager }: StoredFinding): Update {
+  const [{ kind, namespace, name }, { group, version }] = [object, splitApiVersion(object.apiVersion)];
+  const unknown = { before: {}, after: {}, resource: '', dryRun: false };
+  return { ...unknown, group, version, kind, namespace, name, subresource, user, fieldManager: manager };
+}
+
+export function partsOf(finding: StoredFinding): Part[] {
+  return lostValuesOf(finding).map(({ text, restoration }) => ({
+    text,
+    path: restoration?.path ?? parsePathList(text)[0] ?? [],
+    value: restoration?.value,
+  }));
+}
+
+/** Undefined where that depends on a value which the finding lacks. */
+export function isProtected(patterns: PathPatterns, { path, value }: Part): boolean | undefined {
+  const there = path.reduce((partway, step) => partway.after(step), patterns);
+  if (value !== undefined) return holdsProtected(there, value);
+  return there.matched || (there.exhausted ? false : undefined);
+}
+
+/** `protect` stops a value from going or turning zero. It cannot stop another from taking its place. */
+export function isProtectable({ rule, withheld, replacedBy }: StoredFinding, { text, value }: Part): boolean {
+  if (!isLossRule(rule) || !isZero(field(replacedBy, text))) return false;
+  return value === undefined ? withheld !== 'embedded' && withheld !== 'unserved' : !isZero(value);
+}
+
+/** The parts that the policy does not allow. Undefined where it silences the whole finding. */
+export function partsLeft(policy: Policy, finding: StoredFinding, parts: readonly Part[]): readonly Part[] | undefined {
+  const [rule, update] = [RULE_IDS.find((id) => id === finding.rule), updateOf(finding)];
+  if (!rule) return parts;
+  const allows = policy.allows(rule, update, () => finding.manager);
+  if (policy.behaviourFor(update).rules[rule] === 'off' || allows([])) return undefined;
+  const left = isLossRule(rule) ? parts.filter((part) => !allows([part])) : parts;
+  const isCovered = isLossRule(rule) ? parts.length > 0 && left.length === 0 : allows(parts);
+  return isCovered && !finding.omittedPaths ? undefined : left;
+}

@@ -1,0 +1,51 @@
+import { LRUCache } from 'lru-cache';
+import type { StoredFinding } from '../../io/input/findings-file.js';
+import { hash } from '../fields/hash.js';
+import { type ObjectReference, objectLabel } from '../findings/finding.js';
+import { isLossRule } from '../policy/vocabulary.js';
+
+const WRITTEN_BACK = 'written-back';
+
+/** A lost value that another user set again. */
+export interface WriteBack {
+  /** Of the loss, or where that was not read, of the `written-back` finding. */
+  readonly id: string;
+  /** Who lost it. */
+  readonly user: string;
+  readonly manager: string;
+  readonly object: ObjectReference;
+  readonly path: string;
+  /** The field managers whose value it was. */
+  readonly owners: readonly string[];
+  readonly by: string;
+}
+
+const [MAX_LOSSES, MAX_WRITE_BACKS] = [100_000, 20_000];
+
+/** A `written-back` finding names the owner as its user, but counts against the one who lost the value. */
+export function blamed(finding: StoredFinding): StoredFinding {
+  return finding.rule === WRITTEN_BACK
+    ? { ...finding, user: finding.owners[0] ?? '', manager: '', pod: undefined }
+    : finding;
+}
+
+/** Joins `written-back` findings to their losses, in whatever order they are read. */
+export class WriteBacks {
+  isComplete = true;
+  private readonly losses = new LRUCache<number, Pick<WriteBack, 'id' | 'manager' | 'owners'>>({ max: MAX_LOSSES });
+  private readonly found = new Map<number, WriteBack>();
+
+  add(finding: StoredFinding): void {
+    const [{ id, rule, manager, owners, object, paths }, { user }] = [finding, blamed(finding)];
+    for (const path of isLossRule(rule) || rule === WRITTEN_BACK ? paths : []) {
+      const key = hash(user, object.uid, objectLabel(object), path);
+      if (rule !== WRITTEN_BACK) this.losses.set(key, { id, manager, owners });
+      else if (this.found.size >= MAX_WRITE_BACKS) this.isComplete = false;
+      else this.found.set(key, { id, user, manager: '', object, path, owners: [], by: finding.user });
+    }
+  }
+
+  all(): WriteBack[] {
+    return [...this.found].map(([key, writeBack]) => ({ ...writeBack, ...this.losses.get(key) }));
+  }
+}

@@ -1,0 +1,35 @@
+import type { Path } from '../fields/path.js';
+import type { Span } from '../history/rate.js';
+import type { Loss } from '../loss/loss.js';
+import type { Bug, RuleId, Severity } from '../policy/vocabulary.js';
+import type { Scene } from './write-context.js';
+
+/** What a rule saw. What is done about it is the guard's business. */
+export interface Observation {
+  readonly severity: Severity;
+  readonly reason: string;
+  readonly doubt?: string;
+  readonly bug?: Bug | 'same-copy';
+  readonly paths: readonly Path[];
+  readonly owners: readonly string[];
+  /** Holds no values from the object. */
+  readonly message: string;
+  readonly hint: string;
+  readonly losses?: readonly Loss[];
+  /** What the same write sets. */
+  readonly sets?: readonly Path[];
+  readonly span?: Span;
+  /** It happens all the time in a healthy cluster, so a log may sum it up. */
+  readonly isRoutine?: boolean;
+  /** It is news even where the same write was recorded for another reason. */
+  readonly standsApart?: boolean;
+  /** The API server may undo this by itself. */
+  readonly mayBeUndone?: boolean;
+}
+
+export interface Rule {
+  readonly id: RuleId;
+  /** The writes that it looks at: those that can land, or those that will get a 409. */
+  readonly timing: 'current' | 'stale';
+  inspect(scene: Scene): Observation[];
+}

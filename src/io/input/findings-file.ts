@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { isObject, type Json, type JsonObject, textField } from '../../engine/fields/json.js';
+import { FINDING_SCHEMA, type Finding, type LostValues } from '../../engine/findings/finding.js';
+import { SEVERITIES } from '../../engine/policy/vocabulary.js';
+import { InputError } from '../../engine/text/input-error.js';
+import { parseInstant } from '../../engine/text/instant.js';
+import { type ReadObserver, readRecords } from './records.js';
+
+/** A finding from a log or from the store, which a later version with more rules may have written. */
+export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
+  readonly rule: string;
+  readonly mode?: string;
+  readonly stage?: string;
+  /** A record of the store stands for this many writes, the first of them at `firstTime` and the latest at `time`. */
+  readonly writes?: number;
+  readonly firstTime?: string;
+  /** How many of them were only logged, and so took the values away. */
+  readonly landed?: number;
+  /** The ids of some of the others. */
+  readonly otherIds?: readonly string[];
+  /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
+  readonly exact?: LostValues;
+  /** From the store alone: the largest other values that a write of this record lost before. */
+  readonly earlier?: StoredFinding;
+};
+
+const text = z.string().default('');
+const texts = z.array(z.string()).default([]);
+const stored = z.object({
+  id: z.string().min(1),
+  time: z.string().refine((time) => !Number.isNaN(parseInstant(time))),
+  rule: z.string().min(1),
+  severity: z.enum(SEVERITIES),
+  reason: text,
+  doubt: z.string().optional(),
+  bug: z.string().optional(),
+  action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
+  wouldDeny: z.boolean().optional(),
+  cluster: z.string().optional(),
+  mode: z.string().optional(),
+  stage: z.string().optional(),
+  writes: z.int().min(1).optional(),
+  firstTime: z.string().optional(),
+  landed: z.int().min(0).optional(),
+  otherIds: z.array(z.string()).optional(),
+  user: text,
+  manager: text,
+  pod: z.string().optional(),
+  subresource: text,
+  object: z.object({ apiVersion: text, kind: text, namespace: text, name: text, uid: text, resourceVersion: text }),
+  paths: texts,
+  omittedPaths: z.number().optional(),
+  owners: texts,
+  sets: z.array(z.string()).optional(),
+  message: text,
+  hint: text,
+  count: z.number().optional(),
+  repeats: z.int().min(1).optional(),
+  seconds: z.number().optional(),
+  restore: z.array(z.object({ op: z.literal('add'), path: z.string(), value: z.custom<Json>() })).optional(),
+  masked: z.array(z.object({ path: z.string(), value: z.custom<Json>(), index: z.int().min(0).optional() })).optional(),
+  replacedBy: z.custom<JsonObject>(isObject).optional(),
+  ownership: z.array(z.custom<JsonObject>(isObject)).optional(),
+  withheld: z.enum(['redacted', 'too-large', 'embedded', 'unserved']).optional(),
+});
+
+export function readFinding(record: Json): StoredFinding | undefined {
+  const schema = textField(record, 'schema');
+  if (!schema.startsWith('patchguard/')) return undefined;
+  if (schema !== FINDING_SCHEMA)
+    throw new InputError(`this version of patchguard reads only ${FINDING_SCHEMA} findings`);
+  const { data, error } = stored.safeParse(record);
+  if (error) throw new InputError(`a finding with a missing or wrong ${error.issues[0]?.path.join('.')}`);
+  return { ...data, wouldDeny: data.wouldDeny ?? data.severity === 'error' };
+}
+
+/** A log agent may move a line's time and severity out to the entry around it, as Cloud Logging's does. */
+function readWrapped(record: Json, wrapper?: Json): StoredFinding | undefined {
+  const moved = { time: textField(wrapper, 'timestamp'), severity: textField(wrapper, 'severity').toLowerCase() };
+  return readFinding(wrapper && isObject(record) ? { ...moved, ...record } : record);
+}
+
+const LOG = {
+  isRecord: (value: Json) => textField(value, 'schema').startsWith('patchguard/'),
+  // A line whose start was cut off still has its hint.
+  trace: /patchguard\\*\/v\d|"hint\\*":/,
+};
+
+export function readFindings(file: string, observer: ReadObserver): AsyncGenerator<StoredFinding> {
+  return readRecords(file, { sort: 'findings', log: LOG, read: readWrapped }, observer);
+}

@@ -1,0 +1,96 @@
+// Under failurePolicy Ignore a write lands whether or not a hook was reached, so only the hook's own answer counts.
+import { randomUUID } from 'node:crypto';
+import { field, type Json, type JsonObject, listField, objectField, textField } from '../../engine/fields/json.js';
+import { PROBE_ANNOTATION, type ReplicaState, stateIn } from '../../engine/write/probe.js';
+import { explainApiError } from '../../io/kube/api-error.js';
+import type { ClusterView } from '../../io/kube/cluster-view.js';
+import { objectPath, type Resource } from '../../io/kube/discovery.js';
+import { guards, type Hook } from './install.js';
+import { failed, type Outcome, ok, prevented, unknown } from './outcome.js';
+
+export interface Probe {
+  readonly outcome: Outcome;
+  readonly state?: ReplicaState;
+}
+
+const [MAX_NAMESPACES, MAX_RESOURCES, MAX_OBJECTS, MAX_WRITES] = [10_000, 200, 500, 5];
+/** The chart leaves Leases out, and no webhook is sent the configurations. */
+const NEVER_SENT = ['coordination.k8s.io', 'admissionregistration.k8s.io'];
+
+const CAUSES = [
+  'Mend first any failure of the replicas or of the caBundle. Otherwise, the likely causes are:',
+  "- A firewall between the control plane and the Pods. Private GKE admits only ports 443 and 10250: set the chart value port=10250, or open the Pods' port. On EKS, see the nodes' security group.",
+  '- A NetworkPolicy that does not admit the API server: see the chart value networkPolicy.apiServerPeers.',
+  '- --client-ca, where the API server sends no client certificate.',
+  '- A replica that is overloaded, or a matchCondition that leaves this write out.',
+  '- A replica of an older version, which is reached but does not know the probe: upgrade it.',
+] as const;
+
+/** As a query, so that the API server does the matching. */
+function selectorText(selector: Json | undefined): string {
+  const labels = Object.entries(objectField(selector, 'matchLabels')).map(([key, value]) => `${key}=${value}`);
+  const expressions = listField(selector, 'matchExpressions').map((each) => {
+    const [key, operator] = [textField(each, 'key'), textField(each, 'operator')];
+    if (operator === 'Exists') return key;
+    if (operator === 'DoesNotExist') return `!${key}`;
+    return `${key} ${operator.toLowerCase()} (${listField(each, 'values').join()})`;
+  });
+  return [...labels, ...expressions].join();
+}
+
+/** Returns a function that finds an object whose updates the hook is sent. */
+async function guardedObjects(view: ClusterView, { webhook }: Hook) {
+  const selected = await view.sample('/api/v1/namespaces', MAX_NAMESPACES, selectorText(webhook.namespaceSelector));
+  const namespaces = new Set(selected.map(({ name }) => name));
+  return async (resource: Resource): Promise<JsonObject | undefined> => {
+    const { group, plural } = resource;
+    const objects = await view.sample(objectPath(resource), MAX_OBJECTS, selectorText(webhook.objectSelector));
+    return objects.find((metadata) => {
+      const namespace = group === '' && plural === 'namespaces' ? metadata.name : metadata.namespace;
+      return !metadata.deletionTimestamp && (!namespace || namespaces.has(namespace));
+    });
+  };
+}
+
+async function probeWith(view: ClusterView, hook: Hook, resource: Resource, metadata: JsonObject): Promise<Probe> {
+  const [namespace, name, nonce] = [textField(metadata, 'namespace'), textField(metadata, 'name'), randomUUID()];
+  const path = objectPath(resource, namespace, name);
+  const { warnings, refusal } = await view.dryRunPatch(path, 'patchguard-doctor', [
+    field(metadata, 'annotations')
+      ? { op: 'add', path: `/metadata/annotations/${PROBE_ANNOTATION.replace('/', '~1')}`, value: nonce }
+      : { op: 'add', path: '/metadata/annotations', value: { [PROBE_ANNOTATION]: nonce } },
+  ]);
+  const write = `a dry-run write of ${resource.plural} ${namespace && `${namespace}/`}${name}`;
+  const state = stateIn(warnings, nonce, hook.stage);
+  if (state) return { outcome: ok(`it answered ${write}`), state };
+  if (!refusal) return { outcome: failed(`no answer to ${write}, so writes may be passing unguarded`, ...CAUSES) };
+  const why = explainApiError(refusal);
+  if (!why.includes(`failed calling webhook "${hook.webhook.name}"`)) throw refusal;
+  return { outcome: failed(`guarded writes are refused: ${why}`, ...CAUSES) };
+}
+
+/** RBAC or another webhook may refuse one write, so it tries a few kinds. */
+export async function probe(view: ClusterView, hook: Hook, resources: readonly Resource[]): Promise<Probe> {
+  const objectOf = await guardedObjects(view, hook);
+  const guarded = resources.filter((each) => guards(hook, each) && !NEVER_SENT.includes(each.group));
+  let obstacle: unknown;
+  let writes = 0;
+  for (const resource of guarded.slice(0, MAX_RESOURCES)) {
+    try {
+      const metadata = await objectOf(resource);
+      if (!metadata) continue;
+      if (++writes > MAX_WRITES) break;
+      return await probeWith(view, hook, resource, metadata);
+    } catch (error) {
+      obstacle ??= error;
+    }
+  }
+  return {
+    outcome: obstacle
+      ? prevented(obstacle)
+      : unknown(
+          'found no guarded object to probe with',
+          "Run doctor again once there is one. If there should be, see the hook's rules, namespaceSelector and objectSelector.",
+        ),
+  };
+}

@@ -1,0 +1,48 @@
+import { type Json, listField, textField } from '../../engine/fields/json.js';
+import { flagIn } from './binaries.js';
+
+const TIMEOUT_MS = 5000;
+const encode = (text: string): string => Buffer.from(text).toString('base64');
+
+/**
+ * The storage of a test's API server, through etcd's JSON gateway. What is put there before the API server starts is
+ * in force from its first request, and takes no credentials: envtest keeps its own in memory.
+ */
+export class Etcd {
+  private readonly url: string;
+  private readonly prefix: string;
+
+  constructor(apiServerArgs: readonly string[]) {
+    this.url = flagIn(apiServerArgs, 'etcd-servers')?.split(',')[0]?.replace(/\/$/, '') ?? '';
+    this.prefix = `/${flagIn(apiServerArgs, 'etcd-prefix') ?? 'registry'}/`.replace(/\/+/g, '/');
+  }
+
+  async get(key: string): Promise<{ text: string; revision: string } | undefined> {
+    const [found] = listField(await this.call('range', { key: encode(this.prefix + key) }), 'kvs');
+    if (!found) return undefined;
+    return {
+      text: Buffer.from(textField(found, 'value'), 'base64').toString(),
+      revision: textField(found, 'mod_revision'),
+    };
+  }
+
+  /** With a revision, it writes only if that is still the key's. Returns whether it wrote. */
+  async put(key: string, text: string, revision?: string): Promise<boolean> {
+    const encoded = encode(this.prefix + key);
+    const compare = revision ? [{ key: encoded, target: 'MOD', mod_revision: revision }] : [];
+    const answer = await this.call('txn', {
+      compare,
+      success: [{ request_put: { key: encoded, value: encode(text) } }],
+    });
+    return (answer as { succeeded?: boolean }).succeeded === true;
+  }
+
+  private async call(verb: string, body: object): Promise<Json> {
+    if (!/^http:\/\/(localhost|127[\d.]+|\[::1\]):\d+$/.test(this.url))
+      throw new Error('--etcd-servers is not plain HTTP on loopback');
+    const options = { method: 'POST', body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+    const response = await fetch(`${this.url}/v3/kv/${verb}`, options);
+    if (!response.ok) throw new Error(`etcd answered ${response.status}`);
+    return (await response.json()) as Json;
+  }
+}

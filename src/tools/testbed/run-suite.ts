@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { splitApiVersion } from '../../engine/shape/api-version.js';
+import { InputError } from '../../engine/text/input-error.js';
+import { counted, printable } from '../../engine/text/phrases.js';
+import { BINARIES, type Binary, binaryPath, missingText } from './binaries.js';
+import { Recorder } from './recorder.js';
+import { runCommand } from './run-command.js';
+import type { Planting, WatchedServer } from './watched-server.js';
+import { Wrappers } from './wrappers.js';
+
+export interface SuiteRun extends Awaited<ReturnType<typeof runCommand>> {
+  readonly servers: readonly WatchedServer[];
+  /** Why the recording is not whole. With any, the run must not pass. */
+  readonly problems: readonly string[];
+  readonly lacksBinary: boolean;
+}
+
+const NONE_STARTED =
+  'the command started no kube-apiserver through TEST_ASSET_KUBE_APISERVER. If Go printed "(cached)", pass -count=1. ' +
+  'A suite that uses an existing cluster, or sets the path of its binaries itself, cannot be watched';
+
+function problemsOf(servers: readonly WatchedServer[], { foreign = [] }: Planting): string[] {
+  if (servers.length === 0) return [NONE_STARTED];
+  const problems = servers.flatMap((server) => [...server.problems]);
+  const dead = servers.filter(({ isLive }) => !isLive).length;
+  if (dead > 0)
+    problems.unshift(
+      `the hooks never went live in ${dead} of ${counted(servers.length, 'API server')}: it failed to start, or has admission webhooks turned off`,
+    );
+  else if (servers.every(({ updates }) => updates === 0))
+    problems.push('the suite updated no object, so nothing was recorded');
+  const groups = servers
+    .flatMap(({ kinds }) => [...kinds.values()].flat())
+    .map(({ apiVersion }) => splitApiVersion(apiVersion).group);
+  const absent = foreign.filter((group) => !groups.includes(group));
+  return [
+    ...new Set(problems),
+    ...absent.map((group) => `--foreign ${group}: the suite installed no CRD of that group`),
+  ];
+}
+
+/** Runs the command, and records each API server that it starts into `folder`. None of them outlives this. */
+export async function runSuite(command: readonly string[], folder: string, planting: Planting): Promise<SuiteRun> {
+  for (const [name, variable] of Object.entries(BINARIES) as [Binary, string][]) {
+    // With neither variable, the command may yet set one, as `make test` does.
+    const path = binaryPath(name, process.env[variable]);
+    const isNamed = (process.env[variable] || process.env.KUBEBUILDER_ASSETS) && path.includes('/');
+    if (isNamed && !existsSync(path)) throw new InputError(printable(missingText(name, path)));
+  }
+  const [recorder, failures] = [new Recorder(folder, planting), new Set<string>()];
+  const wrappers = new Wrappers({
+    async starting(args) {
+      const server = await recorder.watch(args);
+      return () => server.checkHooksRemain();
+    },
+    failed: (cause) => failures.add(cause),
+  });
+  const running = runCommand(command, await wrappers.install(folder));
+  void recorder.listen(); // while the suite compiles
+  const outcome = await running.finally(() => wrappers.close().then(() => recorder.close()));
+  const [{ servers }, lacksBinary] = [recorder, failures.size > 0];
+  return { ...outcome, servers, lacksBinary, problems: lacksBinary ? [...failures] : problemsOf(servers, planting) };
+}

@@ -1,0 +1,26 @@
+import type { Answer } from '../../engine/cases/decision-for-case.js';
+import { isLossRule } from '../../engine/policy/vocabulary.js';
+import { counted, listed } from '../../engine/text/phrases.js';
+import { kindLabel, userLabel } from './case-list.js';
+
+const ALL = Number.POSITIVE_INFINITY;
+
+/** What a decision will do, for a person to read before it is made. */
+export function coverage(
+  { verb, found, paths = [], leftOpen, outranked }: Answer,
+  expires: string | undefined,
+): string[] {
+  const [user, named, isLoss] = [userLabel(found.user), listed(paths, ALL), isLossRule(found.rule)];
+  const effect = isLoss
+    ? `${verb === 'allow' ? `lets ${user} remove` : `keeps ${user} from removing`} ${named} from`
+    : `silences ${found.rule} for ${user}${named && ` at ${named}`} on`;
+  return [
+    `This ${effect} any ${kindLabel(found)}, in every namespace, ${expires ? `until ${expires}` : 'for good'}.`,
+    `Case ${found.id} has ${counted(found.amounts.caseWrites, 'write')} to ${counted(found.objects, 'object')} so far.`,
+    verb === 'allow' && isLoss && 'What it allows is no longer recorded, and cannot be restored.',
+    verb === 'protect' && found.sample.mode === 'dry-run' && 'It was seen in dry-run mode, which blocks nothing.',
+    leftOpen.length > 0 && `It leaves ${listed(leftOpen)} open.`,
+    isLoss && !found.paths.isComplete && 'Some findings had more paths than were recorded, and those stay open.',
+    outranked.length > 0 && `An allow entry outranks it for ${listed(outranked)}, until that expires or is deleted.`,
+  ].filter((sentence) => typeof sentence === 'string');
+}

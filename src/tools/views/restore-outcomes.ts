@@ -1,0 +1,82 @@
+import { objectLabel } from '../../engine/findings/finding.js';
+import { groupBy } from '../../engine/text/collections.js';
+import { counted } from '../../engine/text/phrases.js';
+import type { Outcome } from '../restore/fleet-restore.js';
+import { pathsOf } from '../restore/restorable.js';
+import { valueLines } from './loss-diff.js';
+import { paint, type Style } from './terminal.js';
+
+const WORDS: Readonly<Record<Outcome['state'], readonly [word: string, style?: Style]>> = {
+  planned: ['to restore'],
+  restored: ['restored', 'green'],
+  there: ['already there', 'dim'],
+  refused: ['refused', 'red'],
+  failed: ['refused', 'red'],
+  undone: ['gone again', 'red'],
+};
+
+export const isRefusal = ({ state }: Outcome): boolean =>
+  state === 'refused' || state === 'failed' || state === 'undone';
+
+/** Something that the finding lost is not back, or would not be. */
+export const fallsShort = ({ lacks }: Outcome): boolean => lacks.length > 0;
+
+export function notesOf({ task, altered = [] }: Outcome): string[] {
+  return [
+    ...(altered.length > 0 ? [`the API server or a webhook then changed or dropped ${pathsOf(altered)}`] : []),
+    ...task.notes,
+  ];
+}
+
+/** What a plan would put back, masked as the log is. */
+export function plannedLines({ task, state, values }: Outcome): string[] {
+  const labels = new Set(state === 'planned' ? values.map(({ label }) => label) : []);
+  return valueLines(task.finding, (text) => labels.has(text)).map((line) => `+ ${line}`);
+}
+
+function outcomeLines(outcome: Outcome): string {
+  const { task, state, values, lacks } = outcome;
+  const [word, style] = WORDS[state];
+  const head = [
+    paint(word.padEnd(13), style),
+    paint(task.finding.id, 'dim'),
+    paint(objectLabel(task.finding.object)),
+    paint(pathsOf(values)),
+  ];
+  const rest = [
+    ...plannedLines(outcome),
+    ...lacks.map((text) => (isRefusal(outcome) ? text : `in part: ${text}`)),
+    ...notesOf(outcome),
+  ];
+  return [head.join('  ').trimEnd(), ...rest.map((text) => `  ${paint(text)}`)].join('\n');
+}
+
+const SHOWN = 20;
+
+/** The first few of each sort, since a fleet's are mostly alike. */
+export function* outcomeBlocks(outcomes: readonly Outcome[], all: boolean): Generator<string> {
+  const sortOf = (outcome: Outcome): string =>
+    WORDS[outcome.state][0] + (!isRefusal(outcome) && fallsShort(outcome) ? ' in part' : '');
+  for (const [sort, alike] of groupBy(outcomes, sortOf)) {
+    yield* (all ? alike : alike.slice(0, SHOWN)).map(outcomeLines);
+    if (!all && alike.length > SHOWN) yield `${sort}: ${alike.length - SHOWN} more, which --all lists`;
+  }
+}
+
+export function outcomeSummary(outcomes: readonly Outcome[], applied: boolean): string {
+  const count = (word: string): number => outcomes.filter(({ state }) => WORDS[state][0] === word).length;
+  const words = [
+    applied ? 'restored' : 'to restore',
+    'already there',
+    'refused',
+    ...(count('gone again') > 0 ? ['gone again'] : []),
+  ];
+  const partial = outcomes.filter((outcome) => !isRefusal(outcome) && fallsShort(outcome)).length;
+  return [
+    `${counted(outcomes.length, 'finding')}: ${words.map((word) => `${count(word)} ${word}`).join(', ')}.`,
+    partial > 0 && `Of those, ${partial} in part.`,
+    !applied && count('to restore') > 0 && 'Pass --apply to send the patches.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

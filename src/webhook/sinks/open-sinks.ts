@@ -1,0 +1,49 @@
+import { explainApiError } from '../../io/kube/api-error.js';
+import type { StoreApi } from '../../io/store/store-api.js';
+import { StoreQueue } from '../store/store-queue.js';
+import type { StoreBounds } from '../store/store-writer.js';
+import { AuditFile } from './audit-file.js';
+import { EventQueue } from './event-queue.js';
+import type { EventsApi } from './events-api.js';
+import { findingsLog, summingUp } from './findings-log.js';
+import type { Complain } from './log.js';
+import type { Metrics } from './metrics.js';
+import { Output } from './output.js';
+import type { Sink } from './recorder.js';
+
+export interface Destinations {
+  readonly auditLog?: string;
+  readonly eventsApi?: EventsApi;
+  readonly findingStore?: { readonly api: StoreApi; readonly bounds: StoreBounds };
+}
+
+/** A sink for standard output and for each destination. What one drops is counted. */
+export function openSinks(
+  { auditLog, eventsApi, findingStore }: Destinations,
+  metrics: Metrics,
+  complain: Complain,
+): Sink[] {
+  const sinks: Sink[] = [
+    summingUp(findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))),
+  ];
+  if (auditLog) {
+    const file = new AuditFile(auditLog, (lines, cause) => {
+      metrics.droppedFindings.inc({ output: 'file' }, lines);
+      complain('findings did not reach the audit log', { cause });
+    });
+    sinks.push(findingsLog(file));
+  }
+  if (eventsApi) {
+    sinks.push(
+      new EventQueue(eventsApi, {
+        sent: () => metrics.sentEvents.inc(),
+        dropped(reason, count, error) {
+          metrics.droppedEvents.inc({ reason }, count);
+          complain(`Events were dropped: ${reason}`, error ? { cause: explainApiError(error) } : {});
+        },
+      }),
+    );
+  }
+  if (findingStore) sinks.push(new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain));
+  return sinks;
+}

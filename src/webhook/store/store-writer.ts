@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { objectField, textField } from '../../engine/fields/json.js';
+import { statusOf } from '../../io/kube/api-error.js';
+import type { StoreApi } from '../../io/store/store-api.js';
+import { mergeRecords, readableRecord, type StoreRecord, standingOf, toResource } from '../../io/store/store-record.js';
+import { type Entry, type Room, StoreIndex } from './store-index.js';
+
+export interface StoreBounds extends Room {
+  readonly ageSeconds: number;
+  readonly writesPerSecond: number;
+}
+
+export type Removal = 'expired' | 'evicted';
+
+/** A replica fills this much. The rest is for others' writes that its watch has yet to show. */
+const FILL = 0.9;
+const MAX_CONFLICTS = 10;
+
+/** Merges records into the store, and keeps it within its bounds. It takes one call at a time. */
+export class StoreWriter {
+  /** At shutdown, writes are no longer spaced out. */
+  hurried = false;
+  private readonly api: StoreApi;
+  private readonly bounds: StoreBounds;
+  private readonly room: Room;
+  private readonly index: StoreIndex;
+  private readonly removed: (why: Removal) => void;
+  private nextWrite = 0;
+
+  constructor(api: StoreApi, bounds: StoreBounds, removed: (why: Removal) => void) {
+    this.api = api;
+    this.bounds = bounds;
+    this.room = { records: Math.floor(FILL * bounds.records), bytes: FILL * bounds.bytes };
+    this.index = new StoreIndex(api);
+    this.removed = removed;
+  }
+
+  get used(): Room {
+    return this.index.used;
+  }
+
+  /** Returns false where the store is full of records that matter more. */
+  async put(name: string, record: StoreRecord): Promise<boolean> {
+    await this.index.refresh();
+    for (let conflicts = 0; ; conflicts++) {
+      try {
+        return await this.merge(name, record, conflicts > 0 || this.index.has(name));
+      } catch (error) {
+        // Another replica wrote or deleted it first. A 404 that stays means that the CRD is gone.
+        const lostRace = statusOf(error) === 409 || (statusOf(error) === 404 && conflicts === 0);
+        if (!lostRace || conflicts === MAX_CONFLICTS) throw error;
+      }
+    }
+  }
+
+  /** Deletes one record that is too old or too many, and returns whether there was one. */
+  async tidy(): Promise<boolean> {
+    await this.index.refresh();
+    const notBefore = Date.now() - this.bounds.ageSeconds * 1000;
+    const entry = this.index.surplus(this.room, notBefore);
+    if (entry) await this.remove(entry, entry.time < notBefore ? 'expired' : 'evicted');
+    return entry !== undefined;
+  }
+
+  private async merge(name: string, record: StoreRecord, mayExist: boolean): Promise<boolean> {
+    // Waiting before the read leaves another replica little time to write in between.
+    await this.turn();
+    const stored = mayExist ? await this.api.read(name) : undefined;
+    // A broken record is written over.
+    const known = stored && readableRecord(stored);
+    const merged = known ? mergeRecords(known, record) : record;
+    const resource = toResource(merged, textField(stored?.metadata, 'resourceVersion'));
+    const standing = standingOf(objectField(resource, 'metadata'));
+    for (;;) {
+      const obstacle = this.index.inTheWayOf(name, standing, this.room);
+      if (obstacle === 'full') return false;
+      if (!obstacle) break;
+      await this.remove(obstacle, 'evicted');
+      await this.turn();
+    }
+    this.spend();
+    this.index.note(objectField(await this.api.write(resource), 'metadata'));
+    return true;
+  }
+
+  private async remove({ name, resourceVersion }: Entry, why: Removal): Promise<void> {
+    await this.turn();
+    this.spend();
+    try {
+      if (await this.api.remove(name, resourceVersion)) this.removed(why);
+      this.index.forget(name);
+    } catch (error) {
+      if (statusOf(error) !== 409) throw error;
+      // It was written to just now, so it may no longer be the first to go.
+      const current = await this.api.read(name);
+      if (current) this.index.note(objectField(current, 'metadata'));
+    }
+  }
+
+  private async turn(): Promise<void> {
+    const wait = this.nextWrite - performance.now();
+    if (wait > 0 && !this.hurried) await sleep(Math.ceil(wait));
+  }
+
+  private spend(): void {
+    this.nextWrite = performance.now() + 1000 / this.bounds.writesPerSecond;
+  }
+}
