@@ -1,6 +1,7 @@
 import { matcherFor } from '../engine/findings/filters.js';
+import type { StoredFinding } from '../engine/findings/finding.js';
 import { listed } from '../engine/text/phrases.js';
-import { readFindings, type StoredFinding } from '../io/input/findings-file.js';
+import { readFindings } from '../io/input/findings-file.js';
 import { displayName } from '../io/input/text-file.js';
 import type { Progress } from '../tools/views/progress.js';
 import type { SourceFlags } from './flags.js';

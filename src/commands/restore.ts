@@ -1,5 +1,6 @@
 import { jsonText } from '../engine/fields/json-text.js';
 import { fits, matcherFor } from '../engine/findings/filters.js';
+import type { StoredFinding } from '../engine/findings/finding.js';
 import { objectLabel } from '../engine/findings/finding.js';
 import { isLossRule } from '../engine/policy/vocabulary.js';
 import { InputError } from '../engine/text/input-error.js';
@@ -7,7 +8,7 @@ import { counted, listed, printable } from '../engine/text/phrases.js';
 import { hasKubeConfig, loadKubeConfig } from '../io/kube/kubeconfig.js';
 import { reasonToSkip, tasksByObject } from '../tools/restore/choose.js';
 import { type Outcome, restoreFleet } from '../tools/restore/fleet-restore.js';
-import { pathsOf, type Recorded, restorableOf } from '../tools/restore/restorable.js';
+import { pathsOf, restorableOf } from '../tools/restore/restorable.js';
 import { Progress } from '../tools/views/progress.js';
 import {
   fallsShort,
@@ -34,10 +35,10 @@ function refuse(why: string): number {
   return 1;
 }
 
-type Run = (chosen: readonly Recorded[], isNamed: boolean) => Promise<Outcome[]>;
+type Run = (chosen: readonly StoredFinding[], isNamed: boolean) => Promise<Outcome[]>;
 
 /** One finding, by its id: standard output is the JSON Patch, for a person or for kubectl. */
-async function restoreOne(finding: Recorded, flags: RestoreFlags, run: Run): Promise<number> {
+async function restoreOne(finding: StoredFinding, flags: RestoreFlags, run: Run): Promise<number> {
   const { apply = false, path = [] } = flags;
   const unknown = path.filter((text) => ![...finding.paths, ...(finding.exact?.paths ?? [])].includes(text));
   if (!isLossRule(finding.rule)) return refuse(`a ${finding.rule} finding holds no lost values`);
@@ -64,7 +65,7 @@ async function restoreOne(finding: Recorded, flags: RestoreFlags, run: Run): Pro
   return Number(fallsShort(outcome));
 }
 
-async function restoreMany(findings: readonly Recorded[], flags: RestoreFlags, run: Run): Promise<number> {
+async function restoreMany(findings: readonly StoredFinding[], flags: RestoreFlags, run: Run): Promise<number> {
   const skipped = (reason: string): number => findings.filter((finding) => reasonToSkip(finding) === reason).length;
   const outcomes = await run(
     findings.filter((finding) => !reasonToSkip(finding)),
@@ -81,7 +82,7 @@ async function restoreMany(findings: readonly Recorded[], flags: RestoreFlags, r
 
 /** Returns the exit code: 1 where something that was lost is not back, or would not be. */
 export async function restore(files: readonly string[], flags: RestoreFlags): Promise<number> {
-  const [progress, matches, known] = [new Progress(files), matcherFor(flags), new Map<string, Recorded>()];
+  const [progress, matches, known] = [new Progress(files), matcherFor(flags), new Map<string, StoredFinding>()];
   // A loss that the other filters leave out may be newer than one that they pick.
   const ofObjects = { ...flags, id: undefined, user: undefined, rule: undefined, since: undefined };
   for await (const read of findingsFrom(files, ofObjects, progress)) {

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import type { StoredFinding } from '../../io/input/findings-file.js';
-import { hasLanded } from '../../tools/restore/choose.js';
-import { type ObjectReference, objectLabel } from '../findings/finding.js';
+import type { StoredFinding } from '../findings/finding.js';
+import { hasLanded, type ObjectReference, objectLabel } from '../findings/finding.js';
 import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { splitApiVersion } from '../shape/api-version.js';
 import { CasePaths } from './case-paths.js';

@@ -1,5 +1,5 @@
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import { hash } from '../fields/hash.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { objectLabel } from '../findings/finding.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule } from '../policy/vocabulary.js';

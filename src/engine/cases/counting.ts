@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import { hash } from '../fields/hash.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { writeOf } from '../findings/finding.js';
 import { addHooks, type Hooks, hooksOf, writesIn } from '../findings/tally.js';
 import { parseInstant } from '../text/instant.js';

@@ -1,4 +1,4 @@
-import type { StoredFinding } from '../../io/input/findings-file.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { isLossRule } from '../policy/vocabulary.js';
 
 /** What an author is likely to find in the code, in controller-runtime's terms. */

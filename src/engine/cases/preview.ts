@@ -1,5 +1,5 @@
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import type { Json } from '../fields/json.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { intendedResponse } from '../guard/response.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
 import type { Policy } from '../policy/policy.js';

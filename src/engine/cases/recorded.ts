@@ -1,9 +1,9 @@
 // A recorded finding, as far as a policy can still be asked about it.
 
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import { field, isZero, type Json } from '../fields/json.js';
 import type { Path } from '../fields/path.js';
 import { parsePathList } from '../fields/path-parser.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { holdsProtected } from '../loss/effects.js';
 import type { PathPatterns } from '../policy/patterns.js';

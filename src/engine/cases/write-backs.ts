@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import { hash } from '../fields/hash.js';
+import type { StoredFinding } from '../findings/finding.js';
 import { type ObjectReference, objectLabel } from '../findings/finding.js';
 import { isLossRule } from '../policy/vocabulary.js';
 

@@ -87,6 +87,26 @@ export type LostValues = Pick<
   'paths' | 'omittedPaths' | 'restore' | 'masked' | 'replacedBy' | 'ownership' | 'withheld'
 >;
 
+/** A finding from a log or from the store, which a later version with more rules may have written. */
+export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
+  readonly rule: string;
+  readonly mode?: string;
+  readonly stage?: string;
+  /** A record of the store stands for this many writes, the first of them at `firstTime` and the latest at `time`. */
+  readonly writes?: number;
+  readonly firstTime?: string;
+  /** How many of them were only logged, and so took the values away. */
+  readonly landed?: number;
+  /** The ids of some of the others. */
+  readonly otherIds?: readonly string[];
+  /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
+  readonly exact?: LostValues;
+  /** From the store alone: the largest other values that a write of this record lost before. */
+  readonly earlier?: StoredFinding;
+};
+
+export const hasLanded = ({ landed, action }: StoredFinding): boolean => (landed ?? Number(action === 'logged')) > 0;
+
 /** A finding as one line for the writer. */
 export function sentence({ rule, message, hint }: Pick<Finding, 'rule' | 'message' | 'hint'>, outcome = ''): string {
   return `${rule}: ${message} ${outcome}${outcome && ' '}${hint}`;

@@ -1,28 +1,11 @@
 import { z } from 'zod';
 import { isObject, type Json, type JsonObject, textField } from '../../engine/fields/json.js';
-import { FINDING_SCHEMA, type Finding, type LostValues } from '../../engine/findings/finding.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
+import { FINDING_SCHEMA } from '../../engine/findings/finding.js';
 import { SEVERITIES } from '../../engine/policy/vocabulary.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { parseInstant } from '../../engine/text/instant.js';
 import { type ReadObserver, readRecords } from './records.js';
-
-/** A finding from a log or from the store, which a later version with more rules may have written. */
-export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
-  readonly rule: string;
-  readonly mode?: string;
-  readonly stage?: string;
-  /** A record of the store stands for this many writes, the first of them at `firstTime` and the latest at `time`. */
-  readonly writes?: number;
-  readonly firstTime?: string;
-  /** How many of them were only logged, and so took the values away. */
-  readonly landed?: number;
-  /** The ids of some of the others. */
-  readonly otherIds?: readonly string[];
-  /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
-  readonly exact?: LostValues;
-  /** From the store alone: the largest other values that a write of this record lost before. */
-  readonly earlier?: StoredFinding;
-};
 
 const text = z.string().default('');
 const texts = z.array(z.string()).default([]);

@@ -1,8 +1,8 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type JsonObject, textField } from '../../engine/fields/json.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
-import type { StoredFinding } from '../input/findings-file.js';
 import type { ReadObserver } from '../input/records.js';
 import { explainApiError, statusOf } from '../kube/api-error.js';
 import { ClusterView } from '../kube/cluster-view.js';

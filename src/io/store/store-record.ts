@@ -2,13 +2,14 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { isObject, type Json, type JsonObject, textField } from '../../engine/fields/json.js';
 import { parseJson, stringifyExact } from '../../engine/fields/json-text.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { FINDING_SCHEMA, type Finding, type LostValues } from '../../engine/findings/finding.js';
 import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { addTallies, type Tally, tallyOf, totalsOf } from '../../engine/findings/tally.js';
 import { SEVERITIES, type Severity } from '../../engine/policy/vocabulary.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
-import { readFinding, type StoredFinding } from '../input/findings-file.js';
+import { readFinding } from '../input/findings-file.js';
 
 export const STORE_API_VERSION = 'patchguard.io/v1';
 

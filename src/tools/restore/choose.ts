@@ -2,16 +2,17 @@ import { equal } from '../../engine/fields/json.js';
 import { stringifyExact } from '../../engine/fields/json-text.js';
 import { lineage, type Path, pathKey } from '../../engine/fields/path.js';
 import { parsePathList } from '../../engine/fields/path-parser.js';
-import { objectLabel } from '../../engine/findings/finding.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
+import { hasLanded, objectLabel } from '../../engine/findings/finding.js';
 import { groupBy } from '../../engine/text/collections.js';
 import { listed } from '../../engine/text/phrases.js';
 import { compareVersions } from '../../engine/write/update.js';
-import { labelOf, pathsOf, type Recorded, restorableOf, type Value } from './restorable.js';
+import { labelOf, pathsOf, restorableOf, type Value } from './restorable.js';
 import { isPartOf } from './restore-plan.js';
 
 /** What to put back of one finding. */
 export interface Task {
-  readonly finding: Recorded;
+  readonly finding: StoredFinding;
   readonly values: readonly Value[];
   /** What will stay lost, and why, as phrases. */
   readonly lacks: readonly string[];
@@ -20,7 +21,7 @@ export interface Task {
 }
 
 export interface Choice {
-  isChosen(finding: Recorded): boolean;
+  isChosen(finding: StoredFinding): boolean;
   /** A person named the finding by its id, so later losses do not hold it back. */
   readonly isNamed: boolean;
   /** With none, all. */
@@ -29,25 +30,24 @@ export interface Choice {
 
 /** One path of one finding. */
 interface Loss {
-  readonly finding: Recorded;
+  readonly finding: StoredFinding;
   readonly value: Value | undefined;
   readonly isChosen: boolean;
   /** The largest other value that was lost from the same place before. */
   earlier?: Loss;
 }
 
-export const hasLanded = ({ landed, action }: Recorded): boolean => (landed ?? Number(action === 'logged')) > 0;
 const sizeOf = (loss: Loss | undefined): number => (loss?.value ? stringifyExact(loss.value.value).length : 0);
 
 /** Why a finding is left out of a restore of many. To name one by its id overrules this. */
-export function reasonToSkip(finding: Recorded): 'stopped' | 'healthy' | undefined {
+export function reasonToSkip(finding: StoredFinding): 'stopped' | 'healthy' | undefined {
   if (!hasLanded(finding)) return 'stopped';
   // A restore marks the values, so to restore a healthy hand-off would have it blocked from then on.
   return finding.severity === 'info' ? 'healthy' : undefined;
 }
 
 /** Replicas' clocks may differ, and a record's time may be that of a later denial. */
-const newestFirst = (a: Recorded, b: Recorded): number =>
+const newestFirst = (a: StoredFinding, b: StoredFinding): number =>
   compareVersions(b.object.resourceVersion, a.object.resourceVersion) || Date.parse(b.time) - Date.parse(a.time);
 
 /** The losses of one object that came after the one at hand, whoever made them and through whichever API version. */
@@ -71,12 +71,12 @@ class LaterLosses {
   }
 }
 
-function tasksOf(findings: readonly Recorded[], choice: Choice): Task[] {
+function tasksOf(findings: readonly StoredFinding[], choice: Choice): Task[] {
   const later = new LaterLosses();
   const found = findings.toSorted(newestFirst).flatMap((finding) => {
     const isChosen = choice.isChosen(finding);
     const values = new Map(restorableOf(finding).values.map((value) => [pathKey(value.path), value]));
-    const [wanted, phrases] = [new Map<string, Loss>(), new Map<Recorded, string[]>()];
+    const [wanted, phrases] = [new Map<string, Loss>(), new Map<StoredFinding, string[]>()];
     const losses = (finding.exact ?? finding).paths.map((text) => {
       const [[path = []], label] = [parsePathList(text), labelOf(finding, text)];
       const isWanted =
@@ -125,7 +125,7 @@ function tasksOf(findings: readonly Recorded[], choice: Choice): Task[] {
 }
 
 /** The work for each object, newest loss first. `findings` are all its losses, so that none hides a newer one. */
-export function tasksByObject(findings: readonly Recorded[], choice: Choice): Task[][] {
+export function tasksByObject(findings: readonly StoredFinding[], choice: Choice): Task[][] {
   const objects = groupBy(findings, ({ object }) => object.uid || objectLabel(object));
   return [...objects.values()]
     .filter((own) => own.some(choice.isChosen))

@@ -2,20 +2,12 @@ import { field, isObject, type Json, someScalar, textField } from '../../engine/
 import type { Restoration } from '../../engine/fields/json-patch.js';
 import { formatPath, type Path } from '../../engine/fields/path.js';
 import { parsePathList } from '../../engine/fields/path-parser.js';
-import { type Finding, type LostValues, WITHHELD } from '../../engine/findings/finding.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
+import { type LostValues, WITHHELD } from '../../engine/findings/finding.js';
 import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { MASK } from '../../engine/policy/masking.js';
 import { unique } from '../../engine/text/collections.js';
 import { listed } from '../../engine/text/phrases.js';
-
-/** A finding from a log or, with its values exact, from the store. */
-export type Recorded = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
-  readonly rule: string;
-  readonly exact?: LostValues;
-  readonly landed?: number;
-  readonly otherIds?: readonly string[];
-  readonly earlier?: Recorded;
-};
 
 export interface Value extends Restoration {
   /** Its path, as far as the log shows it. */
@@ -35,7 +27,7 @@ export interface Restorable {
 export const pathsOf = (values: readonly Value[]): string => listed(unique(values.map(({ label }) => label)), 300);
 
 /** The store's paths go on where the log's stop short of a hidden key. */
-export function labelOf({ paths, exact }: Recorded, text: string): string {
+export function labelOf({ paths, exact }: StoredFinding, text: string): string {
   if (!exact || paths.includes(text)) return text;
   const [path = []] = parsePathList(text);
   const ancestors = path.map((_step, at) => formatPath(path.slice(0, at + 1)));
@@ -78,7 +70,7 @@ function withoutMasks(value: Json, path: Path, lacks: Path[]): Json | undefined 
 }
 
 /** What a finding can put back: of all its paths, or of the `wanted` ones. */
-export function restorableOf(finding: Recorded, wanted: (path: string) => boolean = () => true): Restorable {
+export function restorableOf(finding: StoredFinding, wanted: (path: string) => boolean = () => true): Restorable {
   const lost = finding.exact ?? finding;
   const fromLog = new Map(finding.masked?.map(({ path, value }) => [path, withoutMasks(value, [], [])]));
   const values: Value[] = [];

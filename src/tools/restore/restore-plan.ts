@@ -5,12 +5,13 @@ import { counterpart, entriesOf } from '../../engine/fields/managed-fields.js';
 import { Ownership } from '../../engine/fields/ownership.js';
 import { pathKey } from '../../engine/fields/path.js';
 import { reassign } from '../../engine/fields/reassign.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { RESTORE_MANAGER } from '../../engine/policy/built-in.js';
 import { countPaths, setManagedFields, withMarks } from '../../engine/repair/marks.js';
 import { splitApiVersion } from '../../engine/shape/api-version.js';
 import { keyOf, type Mark } from '../../engine/write/marks.js';
 import { Version } from '../../engine/write/version.js';
-import { pathsOf, type Recorded, type Value } from './restorable.js';
+import { pathsOf, type Value } from './restorable.js';
 
 /** Restoring would be wrong or incomplete. Nothing has been sent. */
 export class RestoreRefused extends Error {}
@@ -40,7 +41,7 @@ export interface Plan {
 }
 
 /** What can go back into the object as it is now. It overwrites only what the loss itself left behind. */
-export function planRestore(live: JsonObject, finding: Recorded, values: readonly Value[]): Plan {
+export function planRestore(live: JsonObject, finding: StoredFinding, values: readonly Value[]): Plan {
   if (textField(live.metadata, 'uid') !== finding.object.uid) {
     throw new RestoreRefused('the object was made anew since the finding, or this is another cluster: its uid differs');
   }
@@ -66,7 +67,7 @@ export function planRestore(live: JsonObject, finding: Recorded, values: readonl
   return { patch, placed: sourcesOf(true), obstacles };
 }
 
-function markOf({ user, manager, owners, object }: Recorded, values: readonly Value[]): Mark {
+function markOf({ user, manager, owners, object }: StoredFinding, values: readonly Value[]): Mark {
   const own = owners.every((owner) => owner === manager);
   return {
     user,
@@ -80,7 +81,7 @@ function markOf({ user, manager, owners, object }: Recorded, values: readonly Va
 /** The patch that marks the values as lost by the finding's user. It is empty where the object can bear no mark. */
 export function planMark(
   live: JsonObject,
-  finding: Recorded,
+  finding: StoredFinding,
   values: readonly Value[],
   newest: string,
 ): PatchOperation[] {
@@ -95,7 +96,7 @@ export function planMark(
  */
 export function planOwnership(
   live: JsonObject,
-  finding: Recorded,
+  finding: StoredFinding,
   values: readonly Value[],
   refused: readonly Value[],
 ): PatchOperation[] {

@@ -1,12 +1,13 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { JsonObject } from '../../engine/fields/json.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { apiVersionOf, newestOf } from '../../engine/shape/api-version.js';
 import { listed } from '../../engine/text/phrases.js';
 import { causesOf, explainApiError, statusOf } from '../../io/kube/api-error.js';
 import { objectPath, type Resource } from '../../io/kube/discovery.js';
 import type { Task } from './choose.js';
 import { ObjectClient, pinned } from './object-client.js';
-import { pathsOf, type Recorded, type Value } from './restorable.js';
+import { pathsOf, type Value } from './restorable.js';
 import { type Plan, planMark, planOwnership, planRestore, RestoreRefused, stillLost } from './restore-plan.js';
 
 export interface Result extends Omit<Plan, 'patch'> {
@@ -16,7 +17,7 @@ export interface Result extends Omit<Plan, 'patch'> {
 }
 
 /** The API server's words may quote a value, so for values that the log hides only the fields are told. */
-export function refusalText(error: unknown, { exact }: Recorded): string {
+export function refusalText(error: unknown, { exact }: StoredFinding): string {
   const causes = causesOf(error);
   return exact && causes.length > 0 ? `HTTP ${statusOf(error)} ${listed(causes)}` : explainApiError(error);
 }

@@ -1,6 +1,7 @@
 import { Cases } from '../../engine/cases/cases.js';
 import { isProtected, partsOf } from '../../engine/cases/recorded.js';
 import { equal, field } from '../../engine/fields/json.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { Guard } from '../../engine/guard/guard.js';
 import { validatePolicy } from '../../engine/policy/parse.js';
 import { escapeGlob, PathPatterns } from '../../engine/policy/patterns.js';
@@ -8,7 +9,6 @@ import { isLossRule } from '../../engine/policy/vocabulary.js';
 import { splitApiVersion } from '../../engine/shape/api-version.js';
 import { schemasOf } from '../../engine/shape/definitions.js';
 import { unique } from '../../engine/text/collections.js';
-import type { StoredFinding } from '../../io/input/findings-file.js';
 import { type PolicyParts, policyOf } from '../../io/input/policy-file.js';
 import type { ReadObserver } from '../../io/input/records.js';
 import { judgeTraffic } from '../replay/judge-traffic.js';

@@ -10,7 +10,6 @@ import { answer } from '../../engine/guard/admission-response.js';
 import { NOTHING_TO_SAY } from '../../engine/guard/verdict.js';
 import { messageOf } from '../../engine/text/input-error.js';
 import { issue } from '../../io/certificates/issue.js';
-import { KEEP_ALIVE_MS } from '../../webhook/server/limits.js';
 import { type Planting, WatchedServer } from './watched-server.js';
 
 const CERTIFICATE_SECONDS = 7 * 86_400;
@@ -44,7 +43,7 @@ export class Recorder {
 
   listen(): Promise<{ https: Server; ca: string }> {
     this.listening ??= issue(['127.0.0.1'], Date.now(), CERTIFICATE_SECONDS).then(async ({ ca, cert, key }) => {
-      const https = createServer({ cert, key, keepAliveTimeout: KEEP_ALIVE_MS }, async (request, response) => {
+      const https = createServer({ cert, key, keepAliveTimeout: 0 }, async (request, response) => {
         const body = await this.respond(request);
         response.writeHead(body ? 200 : 400, { 'content-type': 'application/json' }).end(body);
       });

@@ -1,7 +1,7 @@
+import { kindLabel, userLabel } from '../../engine/cases/case-phrases.js';
 import type { Answer } from '../../engine/cases/decision-for-case.js';
 import { isLossRule } from '../../engine/policy/vocabulary.js';
 import { counted, listed } from '../../engine/text/phrases.js';
-import { kindLabel, userLabel } from './case-list.js';
 
 const ALL = Number.POSITIVE_INFINITY;
 

@@ -1,12 +1,12 @@
 import type { Case } from '../../engine/cases/case.js';
+import { extentText, kindLabel, pathsText, toSeconds, userLabel } from '../../engine/cases/case-phrases.js';
 import type { CaseView } from '../../engine/cases/case-view.js';
 import { mistakeBehind } from '../../engine/cases/mistakes.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { objectLabel } from '../../engine/findings/finding.js';
 import { DOUBTS } from '../../engine/loss/signature.js';
 import { type Bug, isFact, isLossRule } from '../../engine/policy/vocabulary.js';
 import { listed } from '../../engine/text/phrases.js';
-import type { StoredFinding } from '../../io/input/findings-file.js';
-import { extentText, kindLabel, pathsText, toSeconds, userLabel } from './case-list.js';
 import { lossDiff, stoppedText } from './loss-diff.js';
 import type { Markup } from './markup.js';
 

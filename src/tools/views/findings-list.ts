@@ -1,9 +1,9 @@
+import { toSeconds } from '../../engine/cases/case-phrases.js';
 import { Counting } from '../../engine/cases/counting.js';
 import { stringifyExact } from '../../engine/fields/json-text.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { FINDING_SCHEMA } from '../../engine/findings/finding.js';
 import { clip, listed, printable } from '../../engine/text/phrases.js';
-import type { StoredFinding } from '../../io/input/findings-file.js';
-import { toSeconds } from './case-list.js';
 import { columns, SEVERITY_STYLE } from './terminal.js';
 
 interface Row extends Pick<StoredFinding, 'id' | 'severity' | 'action'> {

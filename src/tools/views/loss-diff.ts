@@ -1,12 +1,11 @@
 import { diffArrays } from 'diff';
 import { stringify } from 'yaml';
 import { field, isContainer, type Json } from '../../engine/fields/json.js';
-import { type LostValues, WITHHELD } from '../../engine/findings/finding.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
+import { hasLanded, type LostValues, WITHHELD } from '../../engine/findings/finding.js';
 import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { isLossRule } from '../../engine/policy/vocabulary.js';
 import { clip, counted } from '../../engine/text/phrases.js';
-import type { StoredFinding } from '../../io/input/findings-file.js';
-import { hasLanded } from '../restore/choose.js';
 
 const [LINES_A_VALUE, LINE_BYTES] = [40, 400];
 /** Past this many differing lines, the search for those in common would take seconds. */

@@ -1,10 +1,10 @@
 import type { Case } from '../../engine/cases/case.js';
+import { kindLabel } from '../../engine/cases/case-phrases.js';
 import { viewOf } from '../../engine/cases/case-view.js';
 import { mistakeBehind } from '../../engine/cases/mistakes.js';
+import type { StoredFinding } from '../../engine/findings/finding.js';
 import { objectLabel } from '../../engine/findings/finding.js';
 import { counted, listed } from '../../engine/text/phrases.js';
-import type { StoredFinding } from '../../io/input/findings-file.js';
-import { kindLabel } from './case-list.js';
 import { type Html, html } from './html/markup.js';
 import { lossDiff } from './loss-diff.js';
 

@@ -1,8 +1,9 @@
+import { userLabel } from '../../engine/cases/case-phrases.js';
 import type { Ranked } from '../../engine/cases/rankings.js';
 import type { ControllerReport, Report } from '../../engine/cases/summary.js';
 import { objectLabel } from '../../engine/findings/finding.js';
 import { counted } from '../../engine/text/phrases.js';
-import { caseLine, userLabel } from './case-list.js';
+import { caseLine } from './case-list.js';
 import type { Markup } from './markup.js';
 import { HOW_TO_RESTORE, overview, policyNotes } from './overview.js';
 

@@ -1,8 +1,8 @@
 import type { Case } from '../../engine/cases/case.js';
+import { extentText, kindLabel, pathsText, userLabel } from '../../engine/cases/case-phrases.js';
 import { viewOf } from '../../engine/cases/case-view.js';
 import type { JsonObject } from '../../engine/fields/json.js';
 import { clip, printable } from '../../engine/text/phrases.js';
-import { extentText, kindLabel, pathsText, userLabel } from '../../tools/views/case-list.js';
 
 export const REPORTS_API_VERSION = 'openreports.io/v1alpha1';
 const MAX_RESULTS = 100;

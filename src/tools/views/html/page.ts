@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
+import { kindLabel, pathsText, userLabel } from '../../../engine/cases/case-phrases.js';
 import type { Report } from '../../../engine/cases/summary.js';
 import { SEVERITIES } from '../../../engine/policy/vocabulary.js';
 import { unique } from '../../../engine/text/collections.js';
 import { printable } from '../../../engine/text/phrases.js';
-import { HOW_TO_ANSWER, kindLabel, pathsText, userLabel } from '../case-list.js';
+import { HOW_TO_ANSWER } from '../case-list.js';
 import { overview, policyNotes } from '../overview.js';
 import { Html, html } from './markup.js';
 import type { PageCase } from './page-data.js';
