@@ -3,7 +3,7 @@ import type { PatchOperation } from './engine/fields/json-patch.js';
 import { parseExact, stringifyExact } from './engine/fields/json-text.js';
 import type { Finding } from './engine/findings/finding.js';
 import { Guard } from './engine/guard/guard.js';
-import type { Vantage } from './engine/guard/response.js';
+import type { SeenAt } from './engine/guard/response.js';
 import { NOTHING_TO_SAY } from './engine/guard/verdict.js';
 import { parsePolicy, validatePolicy } from './engine/policy/parse.js';
 import { Policy } from './engine/policy/policy.js';
@@ -50,9 +50,9 @@ export function createGuard({ policy, mode, crds = [] }: GuardOptions = {}): Pat
   const kinds = crds.flatMap((record) => kindsDefinedBy(asSent(record)));
   if (crds.length > 0 && kinds.length === 0) throw new InputError(`crds ${DEFINES_NOTHING}`);
   guard.schemas = schemasOf(kinds);
-  const judge = (update: Update | undefined, vantage: Vantage, now = new Date()): Verdict => {
+  const judge = (update: Update | undefined, seenAt: SeenAt, now = new Date()): Verdict => {
     const { denial, patch, warnings, findings, faults } = update
-      ? guard.review(update, vantage, now.getTime())
+      ? guard.review(update, seenAt, now.getTime())
       : NOTHING_TO_SAY;
     if (faults[0]) throw faults[0].error;
     return { allowed: denial === undefined, denial, patch, warnings, findings };

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { CommandLines } from '../engine/cases/command-lines.js';
-import { answerTo, builtInsAllowed, manifestOf, type Verb } from '../engine/cases/decision-for-case.js';
+import { builtInsAllowed, decisionFor, manifestOf, type Verb } from '../engine/cases/decision-for-case.js';
 import { textField } from '../engine/fields/json.js';
 import { readDecision } from '../engine/policy/decisions.js';
 import { InputError } from '../engine/text/input-error.js';
@@ -24,7 +24,7 @@ const say = (text: string): void => console.error(printable(text));
 /** Standard output is the manifest alone, so that it can go to a file. */
 export async function answer(verb: Verb, id: string, files: readonly string[], flags: AnswerFlags): Promise<number> {
   const { found, finding } = await findCase(id, files, flags);
-  const given = answerTo(verb, found, { paths: flags.path ?? [], ofFinding: finding?.paths });
+  const given = decisionFor(verb, found, { paths: flags.path ?? [], ofFinding: finding?.paths });
   const vital = builtInsAllowed(given);
   if (vital.length > 0 && !flags.for && !flags.force)
     throw new InputError(

@@ -8,7 +8,7 @@ import { scratchFile, scratchFolder } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
 import { patchguard } from '../support/warm-cli.js';
 
-const found = (review, policy?, vantage?) => engine(policy)(review, vantage).findings;
+const found = (review, policy?, seenAt?) => engine(policy)(review, seenAt).findings;
 const logOf = (findings) => scratchFile('log', asLines(findings));
 const casesIn = async (log, ...args) =>
   JSON.parse((await patchguard(['cases', log, '--output=json', ...args])).stdout).cases;

@@ -10,8 +10,8 @@ export const START = Date.UTC(2026, 0, 1, 10);
 export function engine(policy = '', flags = {}, schemas?) {
   const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
   if (schemas) guard.schemas = { serving: () => [], ...schemas };
-  return (review, vantage = 'validate', second = 0) => {
-    const decision = guard.review(readReview(review).update, vantage, START + second * 1000);
+  return (review, seenAt = 'validate', second = 0) => {
+    const decision = guard.review(readReview(review).update, seenAt, START + second * 1000);
     if (decision.faults.length > 0) throw decision.faults[0].error;
     return decision;
   };
@@ -22,7 +22,7 @@ export const summary = ({ findings }) =>
   findings.map(({ rule, severity, reason, doubt, paths }) =>
     [rule, severity, reason === 'doubtful' ? `doubtful/${doubt}` : reason, ...paths].join(' '),
   );
-export const verdictOf = (review, policy?, vantage?) => summary(engine(policy)(review, vantage));
+export const verdictOf = (review, policy?, seenAt?) => summary(engine(policy)(review, seenAt));
 export const patched = (review, patch) =>
   jsonPatch.applyPatch(structuredClone(review.request.object), structuredClone(patch), true).newDocument;
 export const withObject = (review, object) => ({ ...review, request: { ...review.request, object } });

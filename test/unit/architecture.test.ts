@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DOUBTS } from '../../src/engine/loss/signature.js';
 import { RULE_IDS } from '../../src/engine/policy/vocabulary.js';
@@ -7,36 +7,29 @@ import { ALL_RULES } from '../../src/engine/rules/all-rules.js';
 import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { ROOT } from '../support/processes.js';
 
-const LAYERS = [
-  'commands',
-  'testbed',
-  'doctor',
-  'server',
-  'report',
-  'cases',
-  'restore',
-  'sinks',
-  'decisions',
-  'store',
-  'schemas',
-  'tls',
-  'kube',
-  'replay',
-  'input',
-  'guard',
-  'repair',
-  'findings',
-  'rules',
-  'loss',
-  'history',
-  'policy',
-  'write',
-  'shape',
-  'fields',
-  'text',
-];
+/** A folder may import those after it, but `webhook/` not `tools/`. */
+const LAYERS = Object.entries({
+  commands: [''],
+  webhook: ['server', 'open-reports', 'sinks', 'store', 'tls'],
+  tools: ['testbed', 'doctor', 'views', 'restore', 'replay'],
+  io: ['decisions', 'store', 'schemas', 'certificates', 'kube', 'input'],
+  engine: [
+    'cases',
+    'guard',
+    'repair',
+    'findings',
+    'rules',
+    'loss',
+    'history',
+    'policy',
+    'write',
+    'shape',
+    'fields',
+    'text',
+  ],
+}).flatMap(([group, folders]) => folders.map((folder) => join(group, folder)));
 const source = join(ROOT, 'src');
-const layerOf = (file) => LAYERS.indexOf(file.split('/')[0]);
+const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`));
 
 const imports = readdirSync(source, { recursive: true })
   .filter((file) => file.endsWith('.ts'))
@@ -50,14 +43,14 @@ const imports = readdirSync(source, { recursive: true })
 test('imports point down the list of folders', () => {
   const local = imports.filter(({ target }) => target.startsWith('.'));
   expect(local.length).toBeGreaterThan(100);
-  expect(
-    local.filter(({ file, target }) => layerOf(relative(source, join(source, dirname(file), target))) < layerOf(file)),
-  ).toEqual([]);
+  const edges = local.map(({ file, target }) => ({ file, target: join(dirname(file), target) }));
+  expect(edges.filter(({ file, target }) => layerOf(target) < layerOf(file))).toEqual([]);
+  expect(edges.filter(({ file, target }) => file.startsWith('webhook/') && target.startsWith('tools/'))).toEqual([]);
 });
 
-test('each folder is on the list', () => {
-  const folders = readdirSync(source).filter((name) => !name.endsWith('.ts'));
-  expect(folders.sort()).toEqual(LAYERS.toSorted());
+test('each file is in a folder of the list', () => {
+  const files = readdirSync(source, { recursive: true }).filter((file) => file.endsWith('.ts'));
+  expect(files.filter((file) => layerOf(file) < 0).sort()).toEqual(['cli.ts', 'index.ts']);
 });
 
 test('no file imports itself through others, even for a type', () => {
@@ -73,17 +66,15 @@ test('no file imports itself through others, even for a type', () => {
   expect([...left.keys()]).toEqual([]);
 });
 
-test('from guard/ down, nothing can do I/O', () => {
-  const pure = imports.filter(
-    ({ file, target }) => layerOf(file) >= LAYERS.indexOf('guard') && !target.startsWith('.'),
-  );
+test('the engine can do no I/O', () => {
+  const pure = imports.filter(({ file, target }) => file.startsWith('engine/') && !target.startsWith('.'));
   expect(new Set(pure.map(({ target }) => target))).toEqual(
     new Set(['node:crypto', 'fast-json-patch', 'fastest-levenshtein', 'lossless-json', 'lru-cache', 'yaml', 'zod']),
   );
 });
 
 test('rules and reasons know nothing of hooks', () => {
-  const judges = readdirSync(source, { recursive: true }).filter((file) => /^(rules|loss)\/.*\.ts$/.test(file));
+  const judges = readdirSync(source, { recursive: true }).filter((file) => /^engine\/(rules|loss)\/.*\.ts$/.test(file));
   expect(
     judges.filter((file) => /'(mutate|validate)'|History\b/.test(readFileSync(join(source, file), 'utf8'))),
   ).toEqual([]);
@@ -91,9 +82,9 @@ test('rules and reasons know nothing of hooks', () => {
 
 test('each reason and doubt is in the docs', () => {
   const page = readFileSync(join(ROOT, 'docs/losses.md'), 'utf8');
-  const code = readdirSync(join(source, 'loss'), { recursive: true })
+  const code = readdirSync(join(source, 'engine/loss'), { recursive: true })
     .filter((file) => file.endsWith('.ts'))
-    .map((file) => readFileSync(join(source, 'loss', file), 'utf8'));
+    .map((file) => readFileSync(join(source, 'engine/loss', file), 'utf8'));
   const reasons = [...code.join().matchAll(/(?:info|warning|error)\)?\(\s*'([a-z-]+)',/g)].map(([, name]) => name);
   expect(reasons).toEqual(expect.arrayContaining(['protected', 'collateral', 'shared-name', 'doubtful']));
   expect([...reasons, ...Object.keys(DOUBTS)].filter((name) => !page.includes(`\`${name}\``))).toEqual([]);

@@ -6,8 +6,8 @@ import { readReview } from '../../src/engine/write/admission-review.js';
 import { engine, START, withObject } from '../support/engine.js';
 import { clobber, stored, timeAt, withVersion, writeOf } from '../support/objects.js';
 
-function outcome(policy, review, vantage) {
-  const { denial, patch, warnings, findings } = engine(policy)(review, vantage);
+function outcome(policy, review, seenAt) {
+  const { denial, patch, warnings, findings } = engine(policy)(review, seenAt);
   return [denial && 'deny', patch && 'patch', warnings.length && 'warn', ...findings.map(({ action }) => action)]
     .filter(Boolean)
     .join(' ');
@@ -36,7 +36,7 @@ test.each([
 });
 
 test('both hooks and all replicas give one write one id, whatever its values', () => {
-  const id = (review, vantage?) => engine()(review, vantage).findings[0].id;
+  const id = (review, seenAt?) => engine()(review, seenAt).findings[0].id;
   const otherValues = clobber();
   otherValues.request.oldObject.spec.network.vpc = 'other';
   expect([id(clobber(), 'mutate'), id(otherValues)]).toEqual([id(clobber()), id(clobber())]);

@@ -18,7 +18,7 @@ import { timeAt, withVersion } from '../support/objects.js';
 
 fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 20260101), numRuns: Number(process.env.FUZZ_RUNS ?? 400) });
 
-const vantage = fc.constantFrom('mutate', 'validate', 'sole');
+const seenAt = fc.constantFrom('mutate', 'validate', 'sole');
 const holds = (...args) => fc.assert(fc.property(...args));
 
 function under(text) {
@@ -47,7 +47,7 @@ function holdsOften(arbitrary, check) {
 }
 
 test('an object against itself gives no finding', () => {
-  holds(fc.oneof(writes(), mangled), vantage, (review, stage) => {
+  holds(fc.oneof(writes(), mangled), seenAt, (review, stage) => {
     expect(strict(withObject(review, structuredClone(review.request.oldObject)), stage)).toMatchObject({
       findings: [],
       warnings: [],
@@ -56,7 +56,7 @@ test('an object against itself gives no finding', () => {
 });
 
 test('only adding fields is never a loss', () => {
-  holds(writes({ kinds: ['add'] }), vantage, (review, stage) => {
+  holds(writes({ kinds: ['add'] }), seenAt, (review, stage) => {
     expect(losses(strict(review, stage))).toEqual([]);
   });
 });
@@ -65,7 +65,7 @@ test('dry-run never denies or patches', () => {
   const dryRun = under(
     '{ blockAt: warning, rules: { spec-clobber: deny, status-drop: repair, timestamp-only: deny } }',
   );
-  holdsOften(fc.tuple(writes(), vantage), ([review, stage]) => {
+  holdsOften(fc.tuple(writes(), seenAt), ([review, stage]) => {
     const decision = dryRun(review, stage);
     expect([decision.denial, decision.patch]).toEqual([undefined, undefined]);
     if (losses(decision).length === 0) return 'skipped';
@@ -142,7 +142,7 @@ test('no Secret value appears in any output', () => {
     section: 'data',
     leaf: fc.constantFrom('hunter1', 'hunter2'),
   });
-  holdsOften(fc.tuple(secrets, vantage, fc.boolean()), ([review, stage, isStale]) => {
+  holdsOften(fc.tuple(secrets, seenAt, fc.boolean()), ([review, stage, isStale]) => {
     const decision = strict(isStale ? withObject(review, withVersion(review.request.object, 9)) : review, stage);
     if (decision.findings.length === 0) return 'skipped';
     // A repair's patch is the one thing that has to carry the values.

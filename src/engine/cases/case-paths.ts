@@ -1,7 +1,7 @@
 import { ANY_ITEM, formatPath, isItem, type Path, type Step } from '../fields/path.js';
 import { escapeGlob } from '../policy/patterns.js';
 import { groupBy, unique } from '../text/collections.js';
-import type { Part } from './recorded.js';
+import type { FindingPath } from './recorded.js';
 
 /** What became of a path, the least pressing first. */
 const STATES = ['expected', 'allowed', 'protected', 'open'] as const;
@@ -38,7 +38,7 @@ export class CasePaths {
     return [...this.byText.values()];
   }
 
-  add(part: Part, object: number, state: PathState, isProtectable: boolean): void {
+  add(part: FindingPath, object: number, state: PathState, isProtectable: boolean): void {
     const path = this.byText.size < MAX_EXACT || this.byText.has(part.text) ? part.path : shapeOf(part.path);
     const text = path === part.path ? part.text : formatPath(path);
     const seen = this.byText.get(text) ?? { text, path, state, isProtectable, least: object, most: object };

@@ -7,7 +7,7 @@ import { Case, caseIdOf, worstCaseFirst } from './case.js';
 import type { PathState } from './case-paths.js';
 import { type Amounts, Counting } from './counting.js';
 import type { Preview } from './preview.js';
-import { isProtectable, isProtected, type Part, partsLeft, partsOf, updateOf } from './recorded.js';
+import { type FindingPath, findingPaths, isProtectable, isProtected, pathsNotAllowed, updateOf } from './recorded.js';
 import { blamed } from './write-backs.js';
 
 /** One line of a log or record of the store, as it was counted. */
@@ -85,10 +85,10 @@ export class Cases {
 
   /** Returns whether the finding is open. */
   private addPaths({ paths }: Case, finding: StoredFinding, object: number): boolean {
-    const [parts, isInfo] = [partsOf(finding), finding.severity === 'info'];
-    const left = isInfo ? undefined : partsLeft(this.policy, finding, parts);
+    const [parts, isInfo] = [findingPaths(finding), finding.severity === 'info'];
+    const left = isInfo ? undefined : pathsNotAllowed(this.policy, finding, parts);
     const guarded = left && isLossRule(finding.rule) && this.policy.protectedFromUser(updateOf(finding));
-    const stateOf = (part: Part): PathState => {
+    const stateOf = (part: FindingPath): PathState => {
       if (!left?.includes(part)) return isInfo ? 'expected' : 'allowed';
       return guarded && isProtectable(finding, part) && isProtected(guarded, part) ? 'protected' : 'open';
     };

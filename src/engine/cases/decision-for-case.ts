@@ -13,7 +13,7 @@ import { patternsOf, type SeenPath } from './case-paths.js';
 
 export type Verb = 'allow' | 'protect';
 
-export interface Answer {
+export interface CaseDecision {
   readonly verb: Verb;
   readonly found: Case;
   /** Undefined where the entry covers the whole rule. */
@@ -70,7 +70,7 @@ export interface Choice {
   readonly ofFinding?: readonly string[];
 }
 
-export function answerTo(verb: Verb, found: Case, chosen: Choice = { paths: [] }): Answer {
+export function decisionFor(verb: Verb, found: Case, chosen: Choice = { paths: [] }): CaseDecision {
   if (verb === 'protect' && !isLossRule(found.rule))
     refuse(`case ${found.id} is of ${found.rule}, which loses nothing to protect: fix the writer, or allow it`);
   const paths = pathsFor(verb, found, chosen);
@@ -90,7 +90,7 @@ export function answerTo(verb: Verb, found: Case, chosen: Choice = { paths: [] }
   };
 }
 
-export function entryOf({ found: { user, group, kind, rule }, paths }: Answer): JsonObject {
+export function entryOf({ found: { user, group, kind, rule }, paths }: CaseDecision): JsonObject {
   return {
     users: [escapeGlob(user)],
     groups: [escapeGlob(group)],
@@ -101,7 +101,7 @@ export function entryOf({ found: { user, group, kind, rule }, paths }: Answer): 
 }
 
 /** What the built-in policy protects, and this answer would let go. */
-export function builtInsAllowed({ verb, found, paths }: Answer): string[] {
+export function builtInsAllowed({ verb, found, paths }: CaseDecision): string[] {
   if (verb !== 'allow' || !paths || !isLossRule(found.rule)) return [];
   const allowed = PathPatterns.of(paths);
   return (builtInPolicy.protect ?? [])
@@ -116,7 +116,7 @@ interface Details {
 }
 
 /** The name follows from the entry, so to answer again replaces this decision and no other. */
-export function manifestOf(answer: Answer, { namespace, reason, expires }: Details): JsonObject {
+export function manifestOf(answer: CaseDecision, { namespace, reason, expires }: Details): JsonObject {
   const [{ verb, found }, entry] = [answer, entryOf(answer)];
   const words = `${found.user.replace(/^system:serviceaccount:/, '')} ${found.kind}`.toLowerCase().slice(0, 80);
   const digest = hash('sha256', JSON.stringify(entry)).slice(0, 8);

@@ -4,7 +4,7 @@ import { intendedResponse } from '../guard/response.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
 import type { Policy } from '../policy/policy.js';
 import { isFact, isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { isProtected, type Part, partsLeft, partsOf, updateOf } from './recorded.js';
+import { type FindingPath, findingPaths, isProtected, pathsNotAllowed, updateOf } from './recorded.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {
@@ -29,8 +29,8 @@ const CANNOT_TELL =
   'errors; of other thresholds, managers, markers or fields; of whether a warning came during a deletion, when it ' +
   'never blocks; or of what a controller does once it is denied. patchguard replay judges recorded writes in full.';
 
-function narrowedTo(finding: StoredFinding, kept: readonly Part[], all: readonly Part[]): StoredFinding {
-  const holds = (parts: readonly Part[], value: Json): boolean => parts.some((part) => part.value === value);
+function narrowedTo(finding: StoredFinding, kept: readonly FindingPath[], all: readonly FindingPath[]): StoredFinding {
+  const holds = (parts: readonly FindingPath[], value: Json): boolean => parts.some((part) => part.value === value);
   const paths = kept.map(({ text }) => text);
   return {
     ...finding,
@@ -43,7 +43,7 @@ function narrowedTo(finding: StoredFinding, kept: readonly Part[], all: readonly
 }
 
 /** The doubt that the guard has about what is left of a signature, once some of its paths are allowed. */
-function doubtAbout({ bug, rule }: StoredFinding, left: readonly Part[]): string | undefined {
+function doubtAbout({ bug, rule }: StoredFinding, left: readonly FindingPath[]): string | undefined {
   const isStatusList = rule === 'status-drop' && Array.isArray(left[0]?.value);
   if (bug === 'assigned-whole' && left.length === 1 && !isStatusList) return 'one-thing';
   return bug === 'old-types' && left.every(({ value }) => value === true) ? 'flag' : undefined;
@@ -67,8 +67,8 @@ export class Preview {
       this.effects[effect] += Number(isFirstLine);
     };
     note('read');
-    const [rule, parts] = [RULE_IDS.find((id) => id === recorded.rule), partsOf(recorded)];
-    const left = partsLeft(this.policy, recorded, parts);
+    const [rule, parts] = [RULE_IDS.find((id) => id === recorded.rule), findingPaths(recorded)];
+    const left = pathsNotAllowed(this.policy, recorded, parts);
     if (!left) return note('silenced');
     if (!rule) return recorded;
 

@@ -13,7 +13,7 @@ import { splitApiVersion } from '../shape/api-version.js';
 import type { Update } from '../write/update.js';
 
 /** One of a finding's paths. */
-export interface Part {
+export interface FindingPath {
   readonly text: string;
   readonly path: Path;
   readonly value: Json | undefined;
@@ -26,7 +26,7 @@ export function updateOf({ object, subresource, user, manager }: StoredFinding):
   return { ...unknown, group, version, kind, namespace, name, subresource, user, fieldManager: manager };
 }
 
-export function partsOf(finding: StoredFinding): Part[] {
+export function findingPaths(finding: StoredFinding): FindingPath[] {
   return lostValuesOf(finding).map(({ text, restoration }) => ({
     text,
     path: restoration?.path ?? parsePathList(text)[0] ?? [],
@@ -35,20 +35,24 @@ export function partsOf(finding: StoredFinding): Part[] {
 }
 
 /** Undefined where that depends on a value which the finding lacks. */
-export function isProtected(patterns: PathPatterns, { path, value }: Part): boolean | undefined {
+export function isProtected(patterns: PathPatterns, { path, value }: FindingPath): boolean | undefined {
   const there = path.reduce((partway, step) => partway.after(step), patterns);
   if (value !== undefined) return holdsProtected(there, value);
   return there.matched || (there.exhausted ? false : undefined);
 }
 
 /** `protect` stops a value from going or turning zero. It cannot stop another from taking its place. */
-export function isProtectable({ rule, withheld, replacedBy }: StoredFinding, { text, value }: Part): boolean {
+export function isProtectable({ rule, withheld, replacedBy }: StoredFinding, { text, value }: FindingPath): boolean {
   if (!isLossRule(rule) || !isZero(field(replacedBy, text))) return false;
   return value === undefined ? withheld !== 'embedded' && withheld !== 'unserved' : !isZero(value);
 }
 
 /** The parts that the policy does not allow. Undefined where it silences the whole finding. */
-export function partsLeft(policy: Policy, finding: StoredFinding, parts: readonly Part[]): readonly Part[] | undefined {
+export function pathsNotAllowed(
+  policy: Policy,
+  finding: StoredFinding,
+  parts: readonly FindingPath[],
+): readonly FindingPath[] | undefined {
   const [rule, update] = [RULE_IDS.find((id) => id === finding.rule), updateOf(finding)];
   if (!rule) return parts;
   const allows = policy.allows(rule, update, () => finding.manager);

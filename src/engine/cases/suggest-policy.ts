@@ -3,7 +3,7 @@ import { isLossRule } from '../policy/vocabulary.js';
 import { counted, printable } from '../text/phrases.js';
 import type { Case } from './case.js';
 import { OTHER_USERS } from './cases.js';
-import { answerTo, entryOf, type Verb } from './decision-for-case.js';
+import { decisionFor, entryOf, type Verb } from './decision-for-case.js';
 
 const MAX_BYTES = 1_000_000; // a policy file may have 1 MiB
 
@@ -14,7 +14,7 @@ function draftOf(verb: Verb, found: Case): string[] {
   const usable = found.paths.pressing.filter(({ isProtectable }) => verb === 'allow' || isProtectable);
   if (usable.length === 0) return [];
   const about = `case ${found.id}, ${found.severity}, ${counted(found.openObjects, 'object')}`;
-  return [`  ## ${printable(about)}\n  # ${jsonText(entryOf(answerTo(verb, found)))},`];
+  return [`  ## ${printable(about)}\n  # ${jsonText(entryOf(decisionFor(verb, found)))},`];
 }
 
 /** Both answers to each open case of loss. The lists are in brackets, so that they are valid with any entries on. */

@@ -19,7 +19,7 @@ interface Known {
 const RETRY_MS = 1000;
 
 /** The findings that this process has recorded lately. */
-export class Ledger {
+export class RecentFindings {
   private readonly ids = new LRUCache<string, Known>({ max: 20_000 });
   private readonly attempts = new LRUCache<string, number>({ max: 2_000 });
 

@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { hashValue, hash as quickHash } from '../fields/hash.js';
 import { formatPath } from '../fields/path.js';
 import { Masking } from '../policy/masking.js';
-import type { Observation } from '../rules/rule.js';
-import type { Scene } from '../rules/write-context.js';
+import type { DraftFinding } from '../rules/rule.js';
+import type { WriteContext } from '../rules/write-context.js';
 import { apiVersionOf } from '../shape/api-version.js';
 import { clip, printable } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
@@ -18,13 +18,13 @@ export type Outcome = Pick<Finding, 'rule' | 'cluster' | 'mode' | 'action' | 'wo
 
 /** Turns what a rule saw into the record that is kept. */
 export function toFinding(
-  scene: Scene,
-  seen: Observation,
+  context: WriteContext,
+  seen: DraftFinding,
   { rule, cluster, mode, action, wouldDeny }: Outcome,
   now: number,
 ): Finding {
-  const { update, stored, uid, identity, progress, writer } = scene.write;
-  const { write, masking } = scene;
+  const { update, stored, uid, identity, progress, writer } = context.write;
+  const { write, masking } = context;
   const { paths, omittedPaths, ...values } = seen.losses
     ? recordLosses(write, seen.losses, masking)
     : recordPaths(seen.paths, masking);
@@ -81,8 +81,8 @@ export function toFinding(
 
 /** The lost values as the store may keep them, where the log's form hides some that it may. */
 export function exactValues(
-  { write, policy }: Scene,
-  { losses }: Observation,
+  { write, policy }: WriteContext,
+  { losses }: DraftFinding,
   finding: Finding,
 ): LostValues | undefined {
   if (!losses || !finding.withheld) return undefined;

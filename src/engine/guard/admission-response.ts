@@ -2,7 +2,7 @@ import { stringifyExact } from '../fields/json-text.js';
 import type { Finding } from '../findings/finding.js';
 import { listed, printable } from '../text/phrases.js';
 import { REVIEW_VERSION } from '../write/admission-review.js';
-import { type Decision, NOTHING_TO_SAY } from './verdict.js';
+import { NOTHING_TO_SAY, type Verdict } from './verdict.js';
 
 /** For the API server's own audit log, which puts the webhook's name in front of each key. */
 function auditAnnotations(findings: readonly Finding[]): Record<string, string> {
@@ -16,11 +16,11 @@ function auditAnnotations(findings: readonly Finding[]): Record<string, string> 
 }
 
 /** The AdmissionReview that answers request `uid`, as JSON text. */
-export function answer(uid: string, decision: Decision, dryRun: boolean): string {
-  if (decision === NOTHING_TO_SAY) {
+export function answer(uid: string, verdict: Verdict, dryRun: boolean): string {
+  if (verdict === NOTHING_TO_SAY) {
     return `{"apiVersion":"${REVIEW_VERSION}","kind":"AdmissionReview","response":{"uid":${JSON.stringify(uid)},"allowed":true}}`;
   }
-  const { denial, patch, warnings, findings } = decision;
+  const { denial, patch, warnings, findings } = verdict;
   return JSON.stringify({
     apiVersion: REVIEW_VERSION,
     kind: 'AdmissionReview',

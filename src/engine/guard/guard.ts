@@ -7,26 +7,26 @@ import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
 import { isLossRule, type RuleId } from '../policy/vocabulary.js';
 import { ALL_RULES } from '../rules/all-rules.js';
-import type { Observation, Rule } from '../rules/rule.js';
-import { Scene } from '../rules/write-context.js';
+import type { DraftFinding, Rule } from '../rules/rule.js';
+import { WriteContext } from '../rules/write-context.js';
 import { NO_SCHEMAS, type Schemas } from '../shape/schema.js';
 import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
-import { intendedResponse, responseAt, VANTAGES, type Vantage } from './response.js';
-import { type Decision, decide, type Fault, type Install, type Item, NOTHING_TO_SAY } from './verdict.js';
+import { intendedResponse, responseAt, SEEN_AT, type SeenAt } from './response.js';
+import { decide, type Fault, type Handling, type Install, NOTHING_TO_SAY, type Verdict } from './verdict.js';
 
-function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: Scene): boolean {
+function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: WriteContext): boolean {
   return policy.allows(rule, write.update, () => write.writer.manager)(found.map((path) => ({ path })));
 }
 
 /** A loop's finding speaks for its writes, unless the policy silences that finding. */
-function isSummedUp(rule: RuleId, scene: Scene, { rules }: Behaviour): boolean {
-  const { loop } = scene.recall;
+function isSummedUp(rule: RuleId, context: WriteContext, { rules }: Behaviour): boolean {
+  const { loop } = context.earlier;
   return (
     rule === 'timestamp-only' &&
     loop !== undefined &&
     rules['write-loop'] !== 'off' &&
-    !isAllowed('write-loop', loop.paths, scene)
+    !isAllowed('write-loop', loop.paths, context)
   );
 }
 
@@ -39,7 +39,7 @@ function movesOf(evidence: Evidence): readonly Change[] {
   return write.changes.filter(({ path }) => !requests.has(path));
 }
 
-/** The engine: a write and the time in, a decision out. It does no I/O and never throws. */
+/** The engine: a write and the time in, a verdict out. It does no I/O and never throws. */
 export class Guard {
   policy: Policy;
   schemas: Schemas = NO_SCHEMAS;
@@ -53,64 +53,64 @@ export class Guard {
     this.rules = rules;
   }
 
-  review(update: Update, vantage: Vantage, now: number): Decision {
+  review(update: Update, seenAt: SeenAt, now: number): Verdict {
     try {
-      const { progress, isLast } = VANTAGES[vantage];
+      const { progress, isLast } = SEEN_AT[seenAt];
       const { policy, schemas, history } = this;
       const real = this.withRealKind(update);
       const write = new Write(real, progress, { schemas, keysInPolicy: (list) => policy.keysOf(real, list) });
       if (write.timing === 'ahead') return NOTHING_TO_SAY;
       const behaviour = policy.behaviourFor(write.update);
       const evidence = new Evidence(write, policy, history.memoryFor(write, now, behaviour.blockAt !== 'warning'));
-      const recall = history.add(
+      const earlier = history.add(
         write,
         { now, isLast, moves: isLast ? movesOf(evidence) : [] },
         policy.data.thresholds,
       );
-      const scene = new Scene(evidence, recall);
-      const decision = this.judge(scene, behaviour, vantage, now);
-      const lands = isLast && write.timing === 'current' && !update.dryRun && !decision.denial;
+      const context = new WriteContext(evidence, earlier);
+      const verdict = this.judge(context, behaviour, seenAt, now);
+      const lands = isLast && write.timing === 'current' && !update.dryRun && !verdict.denial;
       if (lands && write.changes.length > 0) history.noteLanded(write, now);
-      if (lands && decision.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
+      if (lands && verdict.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
         history.lostLately.note(
           write,
-          scene.judgements.flatMap(({ loss, verdict }) => (verdict.severity === 'info' ? [] : loss)),
+          context.judgements.flatMap(({ loss, verdict }) => (verdict.severity === 'info' ? [] : loss)),
           now,
         );
       }
-      return decision;
+      return verdict;
     } catch (error) {
       return { ...NOTHING_TO_SAY, faults: [{ source: 'engine', error }] };
     }
   }
 
-  private judge(scene: Scene, behaviour: Behaviour, vantage: Vantage, now: number): Decision {
-    const observed: [RuleId, Observation][] = [];
+  private judge(context: WriteContext, behaviour: Behaviour, seenAt: SeenAt, now: number): Verdict {
+    const observed: [RuleId, DraftFinding][] = [];
     const faults: Fault[] = [];
     for (const { id, timing, inspect } of this.rules) {
-      if (timing !== scene.write.timing || behaviour.rules[id] === 'off') continue;
+      if (timing !== context.write.timing || behaviour.rules[id] === 'off') continue;
       try {
         // The loss rules have weighed `allow` entries loss by loss; for the others, one has to cover the whole finding.
-        for (const seen of inspect(scene))
-          if (seen.losses || !isAllowed(id, seen.paths, scene)) observed.push([id, seen]);
+        for (const seen of inspect(context))
+          if (seen.losses || !isAllowed(id, seen.paths, context)) observed.push([id, seen]);
       } catch (error) {
         faults.push({ source: id, error });
       }
     }
-    if (observed.length === 0 && faults.length === 0 && !scene.write.stored.marks.source) return NOTHING_TO_SAY;
+    if (observed.length === 0 && faults.length === 0 && !context.write.stored.marks.source) return NOTHING_TO_SAY;
     // A write that broke one rule is not understood well enough for another to block it.
     const applied: Behaviour = faults.length > 0 ? { ...behaviour, mode: 'dry-run' } : behaviour;
     const items = observed.map(
-      ([rule, seen]): Item => ({
+      ([rule, seen]): Handling => ({
         rule,
         seen,
-        response: responseAt(intendedResponse(rule, seen, applied, scene), seen, vantage),
-        wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, scene) === 'deny',
-        summedUp: isSummedUp(rule, scene, behaviour),
+        response: responseAt(intendedResponse(rule, seen, applied, context), seen, seenAt),
+        wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, context) === 'deny',
+        summedUp: isSummedUp(rule, context, behaviour),
         isRoutine: seen.isRoutine === true && behaviour.rules[rule] !== 'log' && behaviour.rules[rule] !== 'warn',
       }),
     );
-    return { ...decide(scene, items, { mode: applied.mode, vantage, now, install: this.install }), faults };
+    return { ...decide(context, items, { mode: applied.mode, seenAt, now, install: this.install }), faults };
   }
 
   /** A `/scale` request calls every object a Scale. Earlier writes to the same resource tell what it is. */

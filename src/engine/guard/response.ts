@@ -1,12 +1,12 @@
 import type { Behaviour } from '../policy/policy.js';
 import { isFact, type RuleId, type Setting } from '../policy/vocabulary.js';
-import type { Observation } from '../rules/rule.js';
+import type { DraftFinding } from '../rules/rule.js';
 import type { Progress } from '../write/update.js';
 
 /** Where a write is seen from. */
-export type Vantage = 'mutate' | 'validate' | 'sole' | 'stored';
+export type SeenAt = 'mutate' | 'validate' | 'sole' | 'stored';
 
-export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; readonly isLast: boolean }>> = {
+export const SEEN_AT: Readonly<Record<SeenAt, { readonly progress: Progress; readonly isLast: boolean }>> = {
   mutate: { progress: 'proposed', isLast: false },
   validate: { progress: 'accepted', isLast: true },
   /** Two manifests, or a review whose hook is unknown. */
@@ -15,11 +15,11 @@ export const VANTAGES: Readonly<Record<Vantage, { readonly progress: Progress; r
   stored: { progress: 'stored', isLast: true },
 };
 
-/** What to do about one observation. */
+/** What to do about one finding. */
 export type Response = Exclude<Setting, 'off'>;
 
 /** All that a response depends on, which is little enough for a recorded finding to supply. */
-type Seen = Pick<Observation, 'losses' | 'severity' | 'reason'>;
+type Seen = Pick<DraftFinding, 'losses' | 'severity' | 'reason'>;
 type Circumstances = { readonly evidence: { readonly roles: Record<'inTeardown' | 'writerIsPerson', boolean> } };
 
 const ON_LOSS = { 'dry-run': 'warn', enforce: 'deny', repair: 'repair' } as const;
@@ -28,9 +28,9 @@ function wanted(
   rule: RuleId,
   { losses, severity, reason }: Seen,
   { mode, blockAt, rules }: Behaviour,
-  scene: Circumstances,
+  context: Circumstances,
 ): Response {
-  const { roles } = scene.evidence;
+  const { roles } = context.evidence;
   const setting = rules[rule] === 'off' ? 'log' : rules[rule];
   if (rule === 'timestamp-only') return setting === 'deny' && roles.inTeardown ? 'log' : (setting ?? 'repair');
   const blocks =
@@ -42,15 +42,15 @@ function wanted(
 }
 
 /** What the mode and the policy ask for, wherever the write is seen from. */
-export function intendedResponse(rule: RuleId, seen: Seen, behaviour: Behaviour, scene: Circumstances): Response {
-  const response = wanted(rule, seen, behaviour, scene);
+export function intendedResponse(rule: RuleId, seen: Seen, behaviour: Behaviour, context: Circumstances): Response {
+  const response = wanted(rule, seen, behaviour, context);
   if (behaviour.mode !== 'dry-run' || (response !== 'deny' && response !== 'repair')) return response;
-  return seen.losses || response === 'deny' || scene.evidence.roles.writerIsPerson ? 'warn' : 'log';
+  return seen.losses || response === 'deny' || context.evidence.roles.writerIsPerson ? 'warn' : 'log';
 }
 
 /** The intended response, as far as this hook can or should carry it out. */
-export function responseAt(intended: Response, seen: Observation, vantage: Vantage): Response {
-  if (vantage === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
+export function responseAt(intended: Response, seen: DraftFinding, seenAt: SeenAt): Response {
+  if (seenAt === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
   // A loss is denied at the first hook: the API server may refuse the write before the second, and say nothing of it.
-  return intended === 'deny' && seen.mayBeUndone && !VANTAGES[vantage].isLast ? 'log' : intended;
+  return intended === 'deny' && seen.mayBeUndone && !SEEN_AT[seenAt].isLast ? 'log' : intended;
 }

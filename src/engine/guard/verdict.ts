@@ -4,10 +4,10 @@ import { attemptOf, exactValues, toFinding } from '../findings/record.js';
 import type { Mode, RuleId } from '../policy/vocabulary.js';
 import { tendMarks } from '../repair/marks.js';
 import { neutralise, repairLosses } from '../repair/repair.js';
-import type { Observation } from '../rules/rule.js';
-import type { Scene } from '../rules/write-context.js';
+import type { DraftFinding } from '../rules/rule.js';
+import type { WriteContext } from '../rules/write-context.js';
 import { clip } from '../text/phrases.js';
-import { type Response, VANTAGES, type Vantage } from './response.js';
+import { type Response, SEEN_AT, type SeenAt } from './response.js';
 
 export interface Fault {
   /** The rule that threw, or `engine`. */
@@ -15,7 +15,7 @@ export interface Fault {
   readonly error: unknown;
 }
 
-export interface Decision {
+export interface Verdict {
   /** Why the write is denied. Undefined where it is allowed. */
   readonly denial?: string;
   readonly patch?: readonly PatchOperation[];
@@ -32,12 +32,12 @@ export interface Decision {
   readonly faults: readonly Fault[];
 }
 
-export const NOTHING_TO_SAY: Decision = { warnings: [], findings: [], summedUp: [], routine: [], faults: [] };
+export const NOTHING_TO_SAY: Verdict = { warnings: [], findings: [], summedUp: [], routine: [], faults: [] };
 
-/** An observation with the response that it calls for. */
-export interface Item {
+/** A finding with the response that it calls for. */
+export interface Handling {
   readonly rule: RuleId;
-  readonly seen: Observation;
+  readonly seen: DraftFinding;
   readonly response: Response;
   readonly wouldDeny: boolean;
   readonly summedUp: boolean;
@@ -53,7 +53,7 @@ export interface Install {
 
 interface Call {
   readonly mode: Mode;
-  readonly vantage: Vantage;
+  readonly seenAt: SeenAt;
   readonly now: number;
   readonly install: Install;
 }
@@ -61,12 +61,12 @@ interface Call {
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
 const WARNING_BYTES = 2000;
 
-function repairPatch({ evidence, write }: Scene, repairs: readonly Item[]): PatchOperation[] | undefined {
+function repairPatch({ evidence, write }: WriteContext, repairs: readonly Handling[]): PatchOperation[] | undefined {
   const losses = repairs.flatMap(({ seen }) => seen.losses ?? []);
   return losses.length > 0 ? repairLosses(evidence, losses) : neutralise(write);
 }
 
-function outcomeText({ action, wouldDeny }: Finding, { response }: Item): string {
+function outcomeText({ action, wouldDeny }: Finding, { response }: Handling): string {
   // The API server validates after this hook, so nothing here can say that the write will land.
   if (action === 'repaired') return 'The lost values were put back into this request.';
   if (action === 'denied') return response === 'repair' ? 'This write cannot be repaired.' : '';
@@ -74,15 +74,15 @@ function outcomeText({ action, wouldDeny }: Finding, { response }: Item): string
 }
 
 /** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
-export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<Decision, 'faults'> {
-  const { mode, vantage, now, install } = call;
+export function decide(context: WriteContext, items: readonly Handling[], call: Call): Omit<Verdict, 'faults'> {
+  const { mode, seenAt, now, install } = call;
   const repairs = items.filter(({ response }) => response === 'repair');
   const refused = items.some(({ response }) => response === 'deny');
-  const repair = repairs.length > 0 && !refused ? repairPatch(scene, repairs) : undefined;
+  const repair = repairs.length > 0 && !refused ? repairPatch(context, repairs) : undefined;
   const isDenied = refused || (!repair && repairs.some(({ seen }) => seen.losses));
-  const causesDenial = ({ response, seen }: Item): boolean =>
+  const causesDenial = ({ response, seen }: Handling): boolean =>
     response === 'deny' || (isDenied && response === 'repair' && seen.losses !== undefined);
-  const actionOf = (item: Item): Action => {
+  const actionOf = (item: Handling): Action => {
     if (item.response === 'repair' && repair) return 'repaired';
     // A denied write takes nothing away, whichever of its losses stopped it.
     return causesDenial(item) || (isDenied && item.seen.losses) ? 'denied' : 'logged';
@@ -95,27 +95,27 @@ export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<D
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
-    if (item.seen.mayBeUndone && !VANTAGES[vantage].isLast) continue;
+    if (item.seen.mayBeUndone && !SEEN_AT[seenAt].isLast) continue;
     const finding = toFinding(
-      scene,
+      context,
       item.seen,
       { rule: item.rule, wouldDeny: item.wouldDeny, cluster: install.cluster, mode, action: actionOf(item) },
       now,
     );
     (item.summedUp ? summedUp : findings).push(finding);
-    exact.set(finding, exactValues(scene, item.seen, finding));
+    exact.set(finding, exactValues(context, item.seen, finding));
     if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
     // A dry run, and a write that no hook saw, leave no finding for the command to look up.
-    const isKept = !scene.write.update.dryRun && (vantage === 'mutate' || vantage === 'validate');
+    const isKept = !context.write.update.dryRun && (seenAt === 'mutate' || seenAt === 'validate');
     if (causesDenial(item))
       denials.push(isKept ? `${text} To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : text);
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
-  const mayPatch = mode !== 'dry-run' && scene.write.progress === 'proposed' && !isDenied;
+  const mayPatch = mode !== 'dry-run' && context.write.progress === 'proposed' && !isDenied;
   // The repair of a loss has seen to the marks itself.
   const tends = mayPatch && !repairs.some(({ seen }) => seen.losses);
-  const patch = [...(repair ?? []), ...(tends ? tendMarks(scene.write, scene.evidence.memory.managers()) : [])];
+  const patch = [...(repair ?? []), ...(tends ? tendMarks(context.write, context.evidence.memory.managers()) : [])];
   return {
     denial: denials.length > 0 ? denials.join(' ') : undefined,
     patch: patch.length > 0 ? patch : undefined,
@@ -124,6 +124,6 @@ export function decide(scene: Scene, items: readonly Item[], call: Call): Omit<D
     summedUp,
     routine,
     exact,
-    attempt: findings.length > 0 ? attemptOf(scene.write) : undefined,
+    attempt: findings.length > 0 ? attemptOf(context.write) : undefined,
   };
 }

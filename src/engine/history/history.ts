@@ -11,7 +11,7 @@ import { Setters } from './setters.js';
 import { Writers } from './writers.js';
 
 /** What earlier writes say of this one. */
-export interface Recall {
+export interface EarlierWrites {
   readonly conflict?: Conflict;
   readonly loop?: Loop;
   readonly fights: readonly Fight[];
@@ -30,10 +30,10 @@ export interface Memory {
 
 export const NO_MEMORY: Memory = { mayWarn: false, managers: () => [], rivalsAt: () => [] };
 
-const NO_RECALL: Recall = { fights: [] };
+const NO_EARLIER_WRITES: EarlierWrites = { fights: [] };
 
 /** One look at a write. */
-export interface Sighting {
+export interface WriteSeen {
   readonly now: number;
   /** No later look follows, so if this one lets the write pass, it lands. */
   readonly isLast: boolean;
@@ -68,10 +68,10 @@ export class History {
     this.setters.note(write, now);
   }
 
-  add(write: Write, { now, isLast, moves }: Sighting, thresholds: Thresholds): Recall {
+  add(write: Write, { now, isLast, moves }: WriteSeen, thresholds: Thresholds): EarlierWrites {
     if (write.timing === 'stale')
       return { conflict: this.conflicts.add(write, now, thresholds['conflict-burst']), fights: [] };
-    if (write.update.dryRun) return NO_RECALL;
+    if (write.update.dryRun) return NO_EARLIER_WRITES;
     const loop = this.loops.add(write, now, isLast, thresholds['write-loop']);
     // A write that is refused after an earlier look undoes nothing.
     if (!isLast) return { loop, fights: [] };

@@ -11,7 +11,7 @@ import { inMetadata, type Loss } from './loss.js';
 import { Roles } from './roles.js';
 
 /** Whose a loss was, leaf by leaf. A leaf that the writer shares with others counts as its own. */
-export interface Stake {
+export interface LossOwners {
   readonly owners: readonly string[];
   /** The owners of the leaves that are not the writer's. */
   readonly others: readonly string[];
@@ -48,32 +48,32 @@ export class Evidence {
     return manager ? [manager] : this.memory.managers();
   }
 
-  stake(loss: Loss): Stake {
-    return this.remember('stake', loss, () => this.stakeOf(loss, [this.write.writer.manager]));
+  ownersOf(loss: Loss): LossOwners {
+    return this.remember('owners', loss, () => this.ownersAgainst(loss, [this.write.writer.manager]));
   }
 
   /** It is the writer's or nobody's, by the request or, where that names no manager, by this user's earlier writes. */
   isOwn(loss: Loss): boolean {
-    if (this.stake(loss).others.length === 0) return this.write.stored.tracked || loss.sign !== undefined;
+    if (this.ownersOf(loss).others.length === 0) return this.write.stored.tracked || loss.sign !== undefined;
     return this.memory.mayWarn && this.isOwnAs(this.knownManagers, loss);
   }
 
   /** Those of these losses that are plainly another's. */
   theirsAmong(losses: readonly Loss[]): readonly Loss[] {
     return this.remember('theirs', losses, () =>
-      losses.filter((loss) => !loss.sign && this.stake(loss).others.length > 0),
+      losses.filter((loss) => !loss.sign && this.ownersOf(loss).others.length > 0),
     );
   }
 
   /** All of it belongs to one of these managers. */
   isOwnAs(managers: readonly string[], loss: Loss): boolean {
-    const { owners, others } = this.stakeOf(loss, managers);
+    const { owners, others } = this.ownersAgainst(loss, managers);
     return owners.length > 0 && others.length === 0;
   }
 
   /** Another user who was seen to set it, under the manager name that owns it. */
   namesakeOf(loss: Loss): string | undefined {
-    const { owners } = this.stake(loss);
+    const { owners } = this.ownersOf(loss);
     return this.memory.rivalsAt(loss.path).find(({ managers }) => owners.some((owner) => managers.includes(owner)))
       ?.user;
   }
@@ -159,7 +159,7 @@ export class Evidence {
     );
   }
 
-  private stakeOf(loss: Loss, managers: readonly string[]): Stake {
+  private ownersAgainst(loss: Loss, managers: readonly string[]): LossOwners {
     const isWriter = (owner: string): boolean => managers.some((manager) => this.policy.sameManager(manager, owner));
     const owners = new Set<string>();
     const others = new Set<string>();

@@ -2,7 +2,7 @@ import { isFact } from '../policy/vocabulary.js';
 import { isCondition } from '../shape/conditions.js';
 import type { Evidence } from './evidence.js';
 import { inMetadata, isSubtree, type Loss } from './loss.js';
-import { error, type Reason, SILENT, type Verdict, warning } from './reason.js';
+import { error, type LossVerdict, type Reason, SILENT, warning } from './reason.js';
 import { collapse } from './reasons/collapse.js';
 import { declared } from './reasons/declared.js';
 import { expected, namedByPerson } from './reasons/expected.js';
@@ -14,13 +14,13 @@ import { bugBehind, DOUBTS, doubtAbout, isDeployed, isGuestProgram } from './sig
 
 export interface Judgement {
   readonly loss: Loss;
-  readonly verdict: Verdict;
+  readonly verdict: LossVerdict;
 }
 
 export const IN_TEARDOWN = 'The object is being deleted or moved, so this is not blocked.';
 
 /** With no managedFields, the size of a loss is all there is to go by. */
-function untracked(loss: Loss, evidence: Evidence): Verdict {
+function untracked(loss: Loss, evidence: Evidence): LossVerdict {
   const doubt = isGuestProgram(loss, evidence);
   const isTransient = isCondition(loss.path) && evidence.mostOfItsListSurvives(loss);
   // An audit policy may leave managedFields out of the log, though the object has them.
@@ -33,7 +33,7 @@ function untracked(loss: Loss, evidence: Evidence): Verdict {
 
 /** A loss of another's is a warning: more where it bears the signature of a known bug, and less where it is expected. */
 const weighed: Reason = (loss, evidence, standing) => {
-  const isAnothers = evidence.stake(loss).others.length > 0;
+  const isAnothers = evidence.ownersOf(loss).others.length > 0;
   const doubt = isAnothers ? doubtAbout(loss, evidence, standing) : undefined;
   if (isAnothers && !doubt) {
     const verdict = isDeployed(loss, evidence)
@@ -75,7 +75,7 @@ export function judgeLosses(evidence: Evidence): Judgement[] {
 /** One side sets it for the other to clear, as with a trigger annotation. No deploy tool makes such requests. */
 export function isRequest(loss: Loss, evidence: Evidence): boolean {
   const { roles, policy } = evidence;
-  const { others } = evidence.stake(loss);
+  const { others } = evidence.ownersOf(loss);
   if (loss.sign || others.length === 0 || others.some(policy.managers.declarative)) return false;
   const isLoneAnnotation = inMetadata(loss, 'annotations') && evidence.losses.length === 1;
   return (

@@ -2,7 +2,7 @@ import type { Bug, Severity } from '../policy/vocabulary.js';
 import type { Evidence } from './evidence.js';
 import type { Loss } from './loss.js';
 
-export interface Verdict {
+export interface LossVerdict {
   readonly severity: Severity;
   readonly reason: string;
   /** Finishes the message: what makes this loss an error, or leaves it in doubt. `{path}` names the loss. */
@@ -12,12 +12,16 @@ export interface Verdict {
 }
 
 export const SILENT = 'silent';
-export const info = (reason: string, why: string): Verdict => ({ severity: 'info', reason, why });
-export const warning = (reason: string, why: string): Verdict => ({ severity: 'warning', reason, why });
-export const error = (reason: string, why: string): Verdict => ({ severity: 'error', reason, why });
+export const info = (reason: string, why: string): LossVerdict => ({ severity: 'info', reason, why });
+export const warning = (reason: string, why: string): LossVerdict => ({ severity: 'warning', reason, why });
+export const error = (reason: string, why: string): LossVerdict => ({ severity: 'error', reason, why });
 
 /**
  * A row of the table in docs/losses.md. It gives undefined where the next should be asked. `standing` are the write's
  * losses that no earlier row let pass in silence.
  */
-export type Reason = (loss: Loss, evidence: Evidence, standing: readonly Loss[]) => Verdict | typeof SILENT | undefined;
+export type Reason = (
+  loss: Loss,
+  evidence: Evidence,
+  standing: readonly Loss[],
+) => LossVerdict | typeof SILENT | undefined;

@@ -47,12 +47,12 @@ export function bugBehind(loss: Loss, evidence: Evidence): Bug {
 export function isDeployed(loss: Loss, evidence: Evidence): boolean {
   const { declarative, manual } = evidence.policy.managers;
   if (loss.area !== 'spec' || evidence.roles.writerIsPerson || bugBehind(loss, evidence) !== 'old-types') return false;
-  return evidence.stake(loss).others.some((owner) => declarative(owner) && !manual(owner));
+  return evidence.ownersOf(loss).others.some((owner) => declarative(owner) && !manual(owner));
 }
 
 function isAnothers(loss: Loss, evidence: Evidence): Answer {
   const { write, roles, policy } = evidence;
-  const { others } = evidence.stake(loss);
+  const { others } = evidence.ownersOf(loss);
   // An entry that may be this user's shows that it goes by another name than the deploy tool's.
   const mayBeUsers = (manager: string): boolean => roles.isKin(manager) || policy.managers.shared(manager);
   const isNoTool = (): boolean =>

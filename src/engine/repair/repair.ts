@@ -37,7 +37,7 @@ function marksFor(evidence: Evidence, losses: readonly Loss[]): Mark[] {
     version,
     manager: writer.manager,
     own,
-    paths: fresh.filter((loss) => own === (evidence.stake(loss).others.length === 0)).map(({ path }) => path),
+    paths: fresh.filter((loss) => own === (evidence.ownersOf(loss).others.length === 0)).map(({ path }) => path),
   }));
 }
 

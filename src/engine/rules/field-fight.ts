@@ -6,8 +6,8 @@ import type { Rule } from './rule.js';
 export const fieldFight: Rule = {
   id: 'field-fight',
   timing: 'current',
-  inspect(scene) {
-    const { fights } = scene.recall;
+  inspect(context) {
+    const { fights } = context.earlier;
     const [first] = fights;
     if (!first) return [];
     const paths = fights.map(({ path }) => path);
@@ -19,7 +19,7 @@ export const fieldFight: Rule = {
         paths,
         owners: rivals,
         span: first,
-        message: `${scene.who} and ${listed(rivals)} keep undoing each other on ${scene.named(paths)}: ${first.count} reversals in ${first.seconds} s.`,
+        message: `${context.who} and ${listed(rivals)} keep undoing each other on ${context.named(paths)}: ${first.count} reversals in ${first.seconds} s.`,
         hint: "Give the field one owner: take it out of the other writer's manifest, or have that writer ignore it.",
       },
     ];

@@ -5,8 +5,8 @@ import { isCondition, isConditionList } from '../shape/conditions.js';
 import { groupBy, unique } from '../text/collections.js';
 import { listed } from '../text/phrases.js';
 import type { Area } from '../write/halves.js';
-import type { Observation, Rule } from './rule.js';
-import type { Scene } from './write-context.js';
+import type { DraftFinding, Rule } from './rule.js';
+import type { WriteContext } from './write-context.js';
 
 const IF_MEANT = `If this is meant, list the paths in the annotation ${ALLOW_REMOVAL}.`;
 const IF_NOT_MEANT = 'If this was not meant, `patchguard restore` puts the values back.';
@@ -19,22 +19,22 @@ function verbFor(losses: readonly Loss[]): string {
 }
 
 function observe(
-  scene: Scene,
+  context: WriteContext,
   severity: Severity,
   judgements: readonly Judgement[],
   fix: (loss: Loss) => string,
-): Observation[] {
+): DraftFinding[] {
   const [first] = judgements;
   if (!first) return [];
   const losses = judgements.map(({ loss }) => loss);
   const paths = losses.map(({ path }) => path);
-  const stakes = losses.map((loss) => scene.evidence.stake(loss));
-  const owners = unique(stakes.flatMap(({ owners, others }) => (others.length > 0 ? others : owners))).sort();
+  const lossOwners = losses.map((loss) => context.evidence.ownersOf(loss));
+  const owners = unique(lossOwners.flatMap(({ owners, others }) => (others.length > 0 ? others : owners))).sort();
   const lost = new Set(paths);
-  const sets = scene.evidence.setsAgainst(first.loss.area).flatMap(({ path }) => (lost.has(path) ? [] : [path]));
+  const sets = context.evidence.setsAgainst(first.loss.area).flatMap(({ path }) => (lost.has(path) ? [] : [path]));
   const setBy = owners.length > 0 ? ` (set by ${listed(owners, 100)})` : '';
-  const whileSetting = sets.length > 0 ? ` while setting ${scene.named(sets, 100)}` : '';
-  const why = first.verdict.why.replace('{path}', () => scene.named([first.loss.path], 100));
+  const whileSetting = sets.length > 0 ? ` while setting ${context.named(sets, 100)}` : '';
+  const why = first.verdict.why.replace('{path}', () => context.named([first.loss.path], 100));
   return [
     {
       severity,
@@ -46,24 +46,24 @@ function observe(
       owners,
       losses,
       sets,
-      message: `${scene.who} ${verbFor(losses)} ${scene.named(paths)}${setBy}${whileSetting}. ${why}`.trim(),
+      message: `${context.who} ${verbFor(losses)} ${context.named(paths)}${setBy}${whileSetting}. ${why}`.trim(),
       hint: severity === 'info' ? IF_NOT_MEANT : `${fix(first.loss)} ${IF_MEANT}`,
     },
   ];
 }
 
-/** The rule for the losses in one area, with one observation for each severity. */
+/** The rule for the losses in one area, with one finding for each severity. */
 function lossRule(area: Area, fix: (loss: Loss) => string): Rule {
   return {
     id: LOSS_RULE_OF[area],
     timing: 'current',
-    inspect(scene) {
-      const judgements = scene.judgements.filter(({ loss }) => loss.area === area);
+    inspect(context) {
+      const judgements = context.judgements.filter(({ loss }) => loss.area === area);
       if (judgements.length === 0) return [];
       return SEVERITIES.flatMap((severity) => {
         const alike = judgements.filter(({ verdict }) => verdict.severity === severity);
-        const parts = groupBy(alike, (judgement) => isUnblockedGuess(judgement, scene.evidence));
-        return [...parts.values()].flatMap((part) => observe(scene, severity, part, fix));
+        const parts = groupBy(alike, (judgement) => isUnblockedGuess(judgement, context.evidence));
+        return [...parts.values()].flatMap((part) => observe(context, severity, part, fix));
       });
     },
   };

@@ -2,10 +2,10 @@ import type { Path } from '../fields/path.js';
 import type { Span } from '../history/rate.js';
 import type { Loss } from '../loss/loss.js';
 import type { Bug, RuleId, Severity } from '../policy/vocabulary.js';
-import type { Scene } from './write-context.js';
+import type { WriteContext } from './write-context.js';
 
 /** What a rule saw. What is done about it is the guard's business. */
-export interface Observation {
+export interface DraftFinding {
   readonly severity: Severity;
   readonly reason: string;
   readonly doubt?: string;
@@ -31,5 +31,5 @@ export interface Rule {
   readonly id: RuleId;
   /** The writes that it looks at: those that can land, or those that will get a 409. */
   readonly timing: 'current' | 'stale';
-  inspect(scene: Scene): Observation[];
+  inspect(context: WriteContext): DraftFinding[];
 }

@@ -3,7 +3,7 @@ import type { Path } from '../fields/path.js';
 import { unique } from '../text/collections.js';
 import { clip, listed } from '../text/phrases.js';
 import type { Rule } from './rule.js';
-import type { Scene } from './write-context.js';
+import type { WriteContext } from './write-context.js';
 
 interface Case {
   readonly reason: string;
@@ -50,10 +50,10 @@ function lastWriters(entries: readonly Entry[], owners: ReadonlySet<Entry>): str
 }
 
 /** No request holds the copy that the writer started from, so each case is a likelihood. */
-function likelyCase(scene: Scene, owners: ReadonlySet<Entry>): Case {
-  const { write, recall, policy } = scene;
-  const { knownManagers } = scene.evidence;
-  const { timesSent = 1, isStuck, usersSince: users = [] } = recall.conflict ?? {};
+function likelyCase(context: WriteContext, owners: ReadonlySet<Entry>): Case {
+  const { write, earlier, policy } = context;
+  const { knownManagers } = context.evidence;
+  const { timesSent = 1, isStuck, usersSince: users = [] } = earlier.conflict ?? {};
   if (isStuck) return sameCopy(timesSent);
 
   const otherUsers = users.filter((user) => user !== write.update.user);
@@ -69,13 +69,13 @@ function likelyCase(scene: Scene, owners: ReadonlySet<Entry>): Case {
 }
 
 /** The differing fields, grouped by who set them, latest first. An entry's time is that of its last write. */
-function describeDifferences(scene: Scene, byOwner: ReadonlyMap<Entry | undefined, Path[]>): string {
+function describeDifferences(context: WriteContext, byOwner: ReadonlyMap<Entry | undefined, Path[]>): string {
   const groups = [...byOwner].sort(([a], [b]) => (b?.time ?? '').localeCompare(a?.time ?? ''));
   const phrases = groups.map(([entry, paths]) => {
     const owner = entry
       ? `set by ${clip(entry.manager, 60)}, whose last write was at ${clip(entry.time, 30)}`
       : 'no owner';
-    return `${scene.named(paths, 110)} (${owner})`;
+    return `${context.named(paths, 110)} (${owner})`;
   });
   return phrases.length > 0
     ? `It differs in ${listed(phrases, 400)}, the writer's own changes included.`
@@ -86,8 +86,8 @@ function describeDifferences(scene: Scene, byOwner: ReadonlyMap<Entry | undefine
 export const staleWrite: Rule = {
   id: 'stale-write',
   timing: 'stale',
-  inspect(scene) {
-    const { differences, stored, incoming } = scene.write;
+  inspect(context) {
+    const { differences, stored, incoming } = context.write;
     const byOwner = new Map<Entry | undefined, Path[]>();
     for (const { path } of differences) {
       const { entries } = stored.ownership.at(path);
@@ -98,11 +98,11 @@ export const staleWrite: Rule = {
       }
     }
     const owners = new Set(stored.entries.filter((entry) => byOwner.has(entry)));
-    const { reason, likely, hint } = likelyCase(scene, owners);
+    const { reason, likely, hint } = likelyCase(context, owners);
     const copy = incoming.resourceVersion
       ? `a copy at resourceVersion ${clip(incoming.resourceVersion, 24)}`
       : 'an old copy';
-    const isStuck = scene.recall.conflict?.isStuck;
+    const isStuck = context.earlier.conflict?.isStuck;
     const current = stored.resourceVersion ? `, but ${clip(stored.resourceVersion, 24)} is stored` : '';
     return [
       {
@@ -112,7 +112,7 @@ export const staleWrite: Rule = {
         standsApart: isStuck,
         paths: differences.map(({ path }) => path),
         owners: unique([...owners].map((entry) => entry.manager)),
-        message: `${scene.who} writes from ${copy}${current}, so it gets a 409. ${likely} ${describeDifferences(scene, byOwner)}`,
+        message: `${context.who} writes from ${copy}${current}, so it gets a 409. ${likely} ${describeDifferences(context, byOwner)}`,
         hint,
       },
     ];

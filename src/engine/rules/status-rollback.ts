@@ -6,8 +6,8 @@ import type { Rule } from './rule.js';
 export const statusRollback: Rule = {
   id: 'status-rollback',
   timing: 'current',
-  inspect(scene) {
-    const { changes, stored } = scene.write;
+  inspect(context) {
+    const { changes, stored } = context.write;
     const paths = changes.filter(movesBackwards).map(({ path }) => path);
     if (paths.length === 0) return [];
     return [
@@ -16,7 +16,7 @@ export const statusRollback: Rule = {
         reason: 'moves-backwards',
         paths,
         owners: unique(paths.flatMap((path) => stored.ownership.at(path).entries.map((entry) => entry.manager))),
-        message: `${scene.who} moves ${scene.named(paths)} backwards.`,
+        message: `${context.who} moves ${context.named(paths)} backwards.`,
         hint: 'Build status from a fresh read, and send its resourceVersion so that an old copy gets a 409.',
       },
     ];

@@ -1,5 +1,5 @@
 import { formatPath, type Path } from '../fields/path.js';
-import type { Recall } from '../history/history.js';
+import type { EarlierWrites } from '../history/history.js';
 import type { Evidence } from '../loss/evidence.js';
 import { type Judgement, judgeLosses } from '../loss/judge.js';
 import { Masking } from '../policy/masking.js';
@@ -11,19 +11,19 @@ import type { Write } from '../write/write.js';
 const MAX_PATHS_IN_TEXT = 40;
 
 /** All that the rules may know of one write. They change none of it. */
-export class Scene {
+export class WriteContext {
   readonly write: Write;
   readonly policy: Policy;
   readonly evidence: Evidence;
-  readonly recall: Recall;
+  readonly earlier: EarlierWrites;
   private knownMasking?: Masking;
   private knownJudgements?: Judgement[];
 
-  constructor(evidence: Evidence, recall: Recall) {
+  constructor(evidence: Evidence, earlier: EarlierWrites) {
     this.write = evidence.write;
     this.policy = evidence.policy;
     this.evidence = evidence;
-    this.recall = recall;
+    this.earlier = earlier;
   }
 
   get judgements(): readonly Judgement[] {

@@ -31,8 +31,8 @@ const WORDS = {
 export const writeLoop: Rule = {
   id: 'write-loop',
   timing: 'current',
-  inspect(scene) {
-    const { loop } = scene.recall;
+  inspect(context) {
+    const { loop } = context.earlier;
     if (!loop?.unreported) return [];
     const { reason, paths, unreported: span } = loop;
     const { what, hint } = WORDS[reason];
@@ -43,7 +43,7 @@ export const writeLoop: Rule = {
         paths,
         owners: [],
         span,
-        message: `${scene.who} rewrote this object ${span.count} times in ${span.seconds} s, ${`${what} ${scene.named(paths)}`.trim()}.`,
+        message: `${context.who} rewrote this object ${span.count} times in ${span.seconds} s, ${`${what} ${context.named(paths)}`.trim()}.`,
         hint,
       },
     ];

@@ -7,9 +7,9 @@ import type { Rule } from './rule.js';
 export const writtenBack: Rule = {
   id: 'written-back',
   timing: 'current',
-  inspect(scene) {
-    const { writtenBack: values = [] } = scene.recall;
-    if (values.length === 0 || scene.write.update.fieldManager === RESTORE_MANAGER) return [];
+  inspect(context) {
+    const { writtenBack: values = [] } = context.earlier;
+    if (values.length === 0 || context.write.update.fieldManager === RESTORE_MANAGER) return [];
     const paths = values.map(({ path }) => path);
     const losers = unique(values.map(({ loser }) => loser));
     return [
@@ -18,7 +18,7 @@ export const writtenBack: Rule = {
         reason: 'same-value',
         paths,
         owners: losers,
-        message: `${scene.who} writes back ${scene.named(paths)}, which ${listed(losers)} had removed.`,
+        message: `${context.who} writes back ${context.named(paths)}, which ${listed(losers)} had removed.`,
         hint: 'If the removal is a mistake, fix its controller, and protect the path until then.',
       },
     ];

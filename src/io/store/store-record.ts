@@ -27,7 +27,7 @@ export interface StoreRecord {
 }
 
 /** What eviction needs to know, which is kept in the metadata so that no replica has to load values. */
-export interface Standing {
+export interface EvictionKey {
   readonly rank: number;
   readonly bytes: number;
   readonly time: number;
@@ -141,7 +141,7 @@ export function toResource(record: StoreRecord, resourceVersion?: string): JsonO
 }
 
 /** An object that patchguard did not write ranks lowest, and ages from its creation. */
-export function standingOf(metadata: JsonObject): Standing {
+export function evictionKeyOf(metadata: JsonObject): EvictionKey {
   const { labels, annotations } = metadata;
   const severity = LEAST_FIRST.find((each) => each === textField(labels, SEVERITY)) ?? 'info';
   return {

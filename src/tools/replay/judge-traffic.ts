@@ -1,5 +1,5 @@
 import type { Finding } from '../../engine/findings/finding.js';
-import { Ledger } from '../../engine/findings/recent-findings.js';
+import { RecentFindings } from '../../engine/findings/recent-findings.js';
 import { Repeats } from '../../engine/findings/repeats.js';
 import type { Guard } from '../../engine/guard/guard.js';
 import { messageOf } from '../../engine/text/input-error.js';
@@ -13,14 +13,14 @@ export async function* judgeTraffic(
   guard: Guard,
   observer: ReadObserver,
 ): AsyncGenerator<Finding> {
-  const [ledger, repeats] = [new Ledger(), new Repeats()];
-  for await (const { update, vantage, at } of calls) {
-    const { findings, attempt, faults } = guard.review(update, vantage, at);
+  const [recent, repeats] = [new RecentFindings(), new Repeats()];
+  for await (const { update, seenAt, at } of calls) {
+    const { findings, attempt, faults } = guard.review(update, seenAt, at);
     for (const { source, error } of faults)
       observer.problem(printable(`a fault in ${source} on ${update.kind} ${update.name}: ${messageOf(error)}`));
     for (const finding of update.dryRun ? [] : findings) {
       // The recorded validating call knows nothing of this run's repairs, so the first word on a finding stands.
-      const novelty = ledger.enter(finding, attempt);
+      const novelty = recent.enter(finding, attempt);
       if (novelty === 'new') yield finding;
       else if (novelty === 'repeat') yield* repeats.add(finding);
     }

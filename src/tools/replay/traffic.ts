@@ -1,6 +1,6 @@
 import { field, type Json, textField } from '../../engine/fields/json.js';
 import { entriesOf, managedFieldsOf } from '../../engine/fields/managed-fields.js';
-import type { Vantage } from '../../engine/guard/response.js';
+import type { SeenAt } from '../../engine/guard/response.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { parseInstant } from '../../engine/text/instant.js';
 import { counted } from '../../engine/text/phrases.js';
@@ -13,7 +13,7 @@ import { AuditPairs } from './audit-pairs.js';
 
 export interface Call {
   readonly update: Update;
-  readonly vantage: Vantage;
+  readonly seenAt: SeenAt;
   readonly at: number;
 }
 
@@ -21,7 +21,7 @@ export interface Call {
 interface Recorded {
   readonly at: number | undefined;
   readonly update?: Update;
-  readonly vantage?: Vantage;
+  readonly seenAt?: SeenAt;
   readonly entry?: AuditEntry;
 }
 
@@ -59,7 +59,7 @@ async function* oldestFirst(file: string, observer: ReadObserver): AsyncGenerato
       );
   };
   for await (const recorded of readRecords(file, { sort: 'traffic', log: LOG, read: readRecorded }, observer)) {
-    const at = recorded.vantage === 'sole' ? undefined : recorded.at;
+    const at = recorded.seenAt === 'sole' ? undefined : recorded.at;
     if (at && previous) lead += Math.sign(at - previous);
     previous = at ?? previous;
     refuseIfBehind(OUT_OF_TURN);
@@ -75,14 +75,14 @@ function readRecorded(record: Json): Recorded {
   const review = field(record, 'review');
   if (review === undefined) {
     const { update } = readReview(record);
-    return { at: stampedTime(update), update, vantage: 'sole' };
+    return { at: stampedTime(update), update, seenAt: 'sole' };
   }
   const stage = textField(record, 'stage');
   if (stage !== 'mutate' && stage !== 'validate') throw new InputError('stage must be mutate or validate');
   return {
     at: timeIn(record, 'at'),
     update: readReview(review).update,
-    vantage: stage,
+    seenAt: stage,
   };
 }
 
@@ -111,13 +111,13 @@ export class Traffic {
   async *calls(files: readonly string[], observer: ReadObserver): AsyncGenerator<Call> {
     const streams = files.map((file) => oldestFirst(file, observer));
     let latest: number | undefined;
-    for await (const { at, entry, update: given, vantage = 'stored' } of byTime(streams)) {
+    for await (const { at, entry, update: given, seenAt = 'stored' } of byTime(streams)) {
       const update = entry ? this.audit.next(entry) : given;
       if (!update) continue;
       this.count++;
-      if (vantage === 'sole') this.bare++;
-      latest = Math.max(at ?? latest ?? Date.now(), vantage === 'sole' ? (latest ?? 0) : 0);
-      yield { update, vantage, at: latest };
+      if (seenAt === 'sole') this.bare++;
+      latest = Math.max(at ?? latest ?? Date.now(), seenAt === 'sole' ? (latest ?? 0) : 0);
+      yield { update, seenAt, at: latest };
     }
   }
 

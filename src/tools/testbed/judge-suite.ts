@@ -1,5 +1,5 @@
 import { Cases } from '../../engine/cases/cases.js';
-import { isProtected, partsOf } from '../../engine/cases/recorded.js';
+import { findingPaths, isProtected } from '../../engine/cases/recorded.js';
 import { equal, field } from '../../engine/fields/json.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
 import { Guard } from '../../engine/guard/guard.js';
@@ -60,7 +60,8 @@ export async function judgeSuite(
       if (onlyRepoints(finding) || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
       const id = cases.add(finding)?.within.id ?? '';
       const mayBePlant = server.planted > 0 && isLossRule(finding.rule) && finding.reason === 'protected';
-      if (mayBePlant && partsOf(finding).some((part) => isProtected(plants, part) ?? true)) lostPlants.set(id, finding);
+      if (mayBePlant && findingPaths(finding).some((part) => isProtected(plants, part) ?? true))
+        lostPlants.set(id, finding);
     }
   }
   return cases

@@ -1,5 +1,5 @@
 import { kindLabel, userLabel } from '../../engine/cases/case-phrases.js';
-import type { Answer } from '../../engine/cases/decision-for-case.js';
+import type { CaseDecision } from '../../engine/cases/decision-for-case.js';
 import { isLossRule } from '../../engine/policy/vocabulary.js';
 import { counted, listed } from '../../engine/text/phrases.js';
 
@@ -7,7 +7,7 @@ const ALL = Number.POSITIVE_INFINITY;
 
 /** What a decision will do, for a person to read before it is made. */
 export function coverage(
-  { verb, found, paths = [], leftOpen, outranked }: Answer,
+  { verb, found, paths = [], leftOpen, outranked }: CaseDecision,
   expires: string | undefined,
 ): string[] {
   const [user, named, isLoss] = [userLabel(found.user), listed(paths, ALL), isLossRule(found.rule)];

@@ -100,13 +100,13 @@ export class AdmissionServer {
         this.answerProbe(uid, nonce, stage, reply).catch((error: unknown) => this.refuse(error, reply));
         return;
       }
-      const decision = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
+      const verdict = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
       const dryRun = update?.dryRun ?? false;
       if (this.draining) reply.header('connection', 'close');
-      reply.type('application/json; charset=utf-8').send(answer(uid, decision, dryRun));
+      reply.type('application/json; charset=utf-8').send(answer(uid, verdict, dryRun));
       readOnceDrained(request.socket);
       metrics.timeReview(stage, (performance.now() - request.arrivedAt) / 1000);
-      if (decision !== NOTHING_TO_SAY) recorder.record(decision, dryRun);
+      if (verdict !== NOTHING_TO_SAY) recorder.record(verdict, dryRun);
     } catch (error) {
       this.refuse(error, reply);
     }

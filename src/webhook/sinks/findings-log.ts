@@ -36,8 +36,8 @@ export function summingUp(sink: Sink): Sink {
   };
   setInterval(() => addSums(Date.now()), DIGEST_MS / 10).unref();
   return {
-    add(finding, occasion) {
-      if (!occasion.isRoutine || !digest.absorbs(finding)) sink.add(finding, occasion);
+    add(finding, extras) {
+      if (!extras.isRoutine || !digest.absorbs(finding)) sink.add(finding, extras);
     },
     flush() {
       addSums();

@@ -1,10 +1,10 @@
 import type { Finding, LostValues } from '../../engine/findings/finding.js';
-import { Ledger } from '../../engine/findings/recent-findings.js';
-import type { Decision, Fault } from '../../engine/guard/verdict.js';
+import { RecentFindings } from '../../engine/findings/recent-findings.js';
+import type { Fault, Verdict } from '../../engine/guard/verdict.js';
 import type { Complain } from './log.js';
 import type { Metrics } from './metrics.js';
 
-export interface Occasion {
+export interface FindingExtras {
   /** The writer tried again, and this very finding was added before. */
   readonly isRepeat: boolean;
   /** It happens all the time in a healthy cluster. */
@@ -15,7 +15,7 @@ export interface Occasion {
 
 /** A place that findings go to. It only queues: no request waits for it. */
 export interface Sink {
-  add(finding: Finding, occasion: Occasion): void;
+  add(finding: Finding, extras: FindingExtras): void;
   flush(): Promise<void>;
 }
 
@@ -24,7 +24,7 @@ export class Recorder {
   private readonly sinks: readonly Sink[];
   private readonly metrics: Metrics;
   private readonly complain: Complain;
-  private readonly ledger = new Ledger();
+  private readonly recent = new RecentFindings();
 
   constructor(sinks: readonly Sink[], metrics: Metrics, complain: Complain) {
     this.sinks = sinks;
@@ -32,11 +32,11 @@ export class Recorder {
     this.complain = complain;
   }
 
-  record({ findings, summedUp, routine, exact, attempt, faults }: Decision, dryRun: boolean): void {
+  record({ findings, summedUp, routine, exact, attempt, faults }: Verdict, dryRun: boolean): void {
     for (const fault of faults) this.fault(fault);
     if (dryRun) return;
     for (const finding of [...summedUp, ...findings]) {
-      const novelty = this.ledger.enter(finding, attempt);
+      const novelty = this.recent.enter(finding, attempt);
       if (novelty === 'echo') continue;
       this.metrics.countFinding(finding);
       if (!summedUp.includes(finding))

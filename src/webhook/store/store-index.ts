@@ -1,8 +1,8 @@
 import { type JsonObject, objectField, textField } from '../../engine/fields/json.js';
 import type { StoreApi } from '../../io/store/store-api.js';
-import { type Standing, standingOf } from '../../io/store/store-record.js';
+import { type EvictionKey, evictionKeyOf } from '../../io/store/store-record.js';
 
-export interface Entry extends Standing {
+export interface Entry extends EvictionKey {
   readonly name: string;
   readonly resourceVersion: string;
 }
@@ -49,7 +49,7 @@ export class StoreIndex {
 
   note(metadata: JsonObject): void {
     const [name, resourceVersion] = [textField(metadata, 'name'), textField(metadata, 'resourceVersion')];
-    const entry = { name, resourceVersion, ...standingOf(metadata) };
+    const entry = { name, resourceVersion, ...evictionKeyOf(metadata) };
     this.forget(name);
     this.entries.set(name, entry);
     this.bytes += entry.bytes;
@@ -72,7 +72,7 @@ export class StoreIndex {
   }
 
   /** The next record to delete so that this one fits. It is `full` where only higher ranks could make the room. */
-  inTheWayOf(name: string, { rank, bytes }: Standing, room: Room): Entry | 'full' | undefined {
+  inTheWayOf(name: string, { rank, bytes }: EvictionKey, room: Room): Entry | 'full' | undefined {
     const own = this.entries.get(name);
     let extraRecords = this.entries.size + (own ? 0 : 1) - room.records;
     let extraBytes = this.bytes + bytes - (own?.bytes ?? 0) - room.bytes;

@@ -2,7 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { objectField, textField } from '../../engine/fields/json.js';
 import { statusOf } from '../../io/kube/api-error.js';
 import type { StoreApi } from '../../io/store/store-api.js';
-import { mergeRecords, readableRecord, type StoreRecord, standingOf, toResource } from '../../io/store/store-record.js';
+import {
+  evictionKeyOf,
+  mergeRecords,
+  readableRecord,
+  type StoreRecord,
+  toResource,
+} from '../../io/store/store-record.js';
 import { type Entry, type Room, StoreIndex } from './store-index.js';
 
 export interface StoreBounds extends Room {
@@ -70,7 +76,7 @@ export class StoreWriter {
     const known = stored && readableRecord(stored);
     const merged = known ? mergeRecords(known, record) : record;
     const resource = toResource(merged, textField(stored?.metadata, 'resourceVersion'));
-    const standing = standingOf(objectField(resource, 'metadata'));
+    const standing = evictionKeyOf(objectField(resource, 'metadata'));
     for (;;) {
       const obstacle = this.index.inTheWayOf(name, standing, this.room);
       if (obstacle === 'full') return false;

@@ -3,7 +3,7 @@ import type { Step } from '../../fields/path.js';
 import { groupBy } from '../../text/collections.js';
 import { type Evidence, swapsText } from '../evidence.js';
 import type { Loss } from '../loss.js';
-import { error, type Reason, type Verdict, warning } from '../reason.js';
+import { error, type LossVerdict, type Reason, warning } from '../reason.js';
 
 function countValues(value: Json): number {
   if (!isObject(value)) return isZero(value) ? 0 : 1;
@@ -36,7 +36,7 @@ function mostlyGoes(evidence: Evidence, section: string, emptying: readonly Loss
     if (section === 'spec' && isZero(after) && countValues(before) > 1) return true;
   }
   // What nobody owns, the API server filled in, and it fills it in again.
-  const owned = countFields(stored.tracked ? lost.filter((loss) => evidence.stake(loss).owners.length > 0) : lost);
+  const owned = countFields(stored.tracked ? lost.filter((loss) => evidence.ownersOf(loss).owners.length > 0) : lost);
   return owned >= 3 && owned > held.size / 2;
 }
 
@@ -64,9 +64,10 @@ function mayLeaveUnion(loss: Loss, evidence: Evidence): boolean {
 
 /** Another's: the writer is known, and the owner is neither a stand-in nor kin. */
 const isStrangers = (loss: Loss, evidence: Evidence): boolean =>
-  evidence.write.writer.manager !== '' && evidence.stake(loss).others.some((owner) => evidence.roles.isStranger(owner));
+  evidence.write.writer.manager !== '' &&
+  evidence.ownersOf(loss).others.some((owner) => evidence.roles.isStranger(owner));
 
-type Judge = (loss: Loss) => Verdict | undefined;
+type Judge = (loss: Loss) => LossVerdict | undefined;
 const warns =
   (why: string): Judge =>
   () =>
@@ -89,7 +90,10 @@ function judgeStruct(evidence: Evidence, section: string, emptying: readonly Los
   if (!mostlyGoes(evidence, section, emptying)) return undefined;
   if (roles.writerDeploys) {
     const isPruned = (loss: Loss): boolean =>
-      write.writer.applies && section === 'spec' && !evidence.isBlank(loss) && evidence.stake(loss).others.length === 0;
+      write.writer.applies &&
+      section === 'spec' &&
+      !evidence.isBlank(loss) &&
+      evidence.ownersOf(loss).others.length === 0;
     const why = 'The apply leaves out most of the spec that this manager applied before.';
     return (loss) => (isPruned(loss) ? warning('collapse', why) : undefined);
   }

@@ -3,7 +3,7 @@ import { formatPath, isItem, type Path } from '../../fields/path.js';
 import { isConditionList } from '../../shape/conditions.js';
 import type { Evidence } from '../evidence.js';
 import { governsDeletion, inMetadata, isSubtree, type Loss } from '../loss.js';
-import { info, type Reason, SILENT, type Verdict, warning } from '../reason.js';
+import { info, type LossVerdict, type Reason, SILENT, warning } from '../reason.js';
 import { DOUBTS } from '../signature.js';
 import { judgeSign } from './signs.js';
 
@@ -36,7 +36,7 @@ function isHandedOn(loss: Loss, evidence: Evidence, standing: readonly Loss[]): 
 }
 
 /** A write that does nothing but remove most likely means to. It may also name no writer, and so be the owner's. */
-function judgeBare(loss: Loss, evidence: Evidence, isKins: boolean): Verdict {
+function judgeBare(loss: Loss, evidence: Evidence, isKins: boolean): LossVerdict {
   const isUnnamed = evidence.write.writer.manager === '';
   if (isUnnamed && isKins) return info('bare-removal', 'By its name, the user is the owner.');
   const isWeighty =
@@ -51,7 +51,7 @@ function judgeBare(loss: Loss, evidence: Evidence, isKins: boolean): Verdict {
 
 export const expected: Reason = (loss, evidence, standing) => {
   const { roles, policy } = evidence;
-  const { others } = evidence.stake(loss);
+  const { others } = evidence.ownersOf(loss);
   const theirs = evidence.write.stored.tracked ? evidence.theirsAmong(standing) : standing;
   if (inMetadata(loss, 'annotations') && !loss.sign && theirs.length === 1)
     return info('consumed', 'One annotation is all that another loses, as when a trigger is consumed.');

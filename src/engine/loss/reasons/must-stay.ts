@@ -17,7 +17,9 @@ function bindingOf(mark: Mark, evidence: Evidence, standing: readonly Loss[]): (
   // A user who has since set the value is its owner now. A write that names nobody may be any of its managers'.
   const { manager } = evidence.write.writer;
   const writers = (loss: Loss): string[] =>
-    manager ? [manager] : [mark.manager, ...evidence.stake(loss).owners.filter((owner) => evidence.roles.isKin(owner))];
+    manager
+      ? [manager]
+      : [mark.manager, ...evidence.ownersOf(loss).owners.filter((owner) => evidence.roles.isKin(owner))];
   if (!mark.own) return (loss) => touches(loss) && !evidence.isOwnAs(writers(loss), loss);
 
   // An owner may remove its values one by one. Only to lose them all again is the same accident.

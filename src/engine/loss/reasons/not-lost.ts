@@ -73,7 +73,7 @@ export const notLost: Reason = (loss, evidence) => {
   const lostItems = isItem(path.at(-1)) ? [value] : Array.isArray(value) ? value : [];
   const reappears = (item: Json): boolean =>
     textField(item, 'name') !== '' && sharesMostFields(item, items.get(textField(item, 'name')));
-  return lostItems.length > 0 && lostItems.every(reappears) && evidence.stake(loss).others.length > 0
+  return lostItems.length > 0 && lostItems.every(reappears) && evidence.ownersOf(loss).others.length > 0
     ? warning('moved', 'It moves to another list, and changes on the way.')
     : undefined;
 };

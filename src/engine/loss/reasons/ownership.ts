@@ -39,7 +39,7 @@ function slipIn(loss: Loss, evidence: Evidence): string | undefined {
     loss.area === 'spec' &&
     isSubtree(loss) &&
     policy.managers.shared(manager) &&
-    evidence.stake(loss).owners.length > 0
+    evidence.ownersOf(loss).owners.length > 0
   )
     return `Many controllers write as "${manager}", so this may be another's.`;
   const isGuestApplier = applies && !policy.managers.declarative(manager) && roles.isGuest(manager);

@@ -1,7 +1,7 @@
 import { isItem } from '../../fields/path.js';
 import type { Evidence } from '../evidence.js';
 import type { Loss, Sign } from '../loss.js';
-import { info, type Reason, type Verdict, warning } from '../reason.js';
+import { info, type LossVerdict, type Reason, warning } from '../reason.js';
 
 const WHY: Readonly<Record<Sign, string>> = {
   unserved:
@@ -21,7 +21,7 @@ export const whoeverOwnsIt: Reason = ({ sign }, { write, roles }) => {
 };
 
 /** A sign is never proof. To take a few items out and do nothing else is how a start-up taint is lifted. */
-export function judgeSign(loss: Loss, sign: Sign, evidence: Evidence): Verdict {
+export function judgeSign(loss: Loss, sign: Sign, evidence: Evidence): LossVerdict {
   const { roles, policy, write } = evidence;
   const isBusyElsewhere = evidence.setsAgainst(loss.area).some(({ path }) => path !== loss.path);
   const isFieldOfItem = !isItem(loss.path.at(-1)) && loss.how !== 'overwritten';
