@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Change } from '../fields/diff.js';
 import type { Path } from '../fields/path.js';
-import { History } from '../history/history.js';
+import { History, NO_EARLIER_WRITES } from '../history/history.js';
 import { Evidence } from '../loss/evidence.js';
 import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
@@ -13,7 +13,7 @@ import { NO_SCHEMAS, type Schemas } from '../shape/schema.js';
 import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import { intendedResponse, responseAt, SEEN_AT, type SeenAt } from './response.js';
-import { decide, type Fault, type Handling, type Install, NOTHING_TO_SAY, type Verdict } from './verdict.js';
+import { type Call, decide, type Fault, type Handling, type Install, NOTHING_TO_SAY, type Verdict } from './verdict.js';
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: WriteContext): boolean {
   return policy.allows(rule, write.update, () => write.writer.manager)(found.map((path) => ({ path })));
@@ -53,26 +53,28 @@ export class Guard {
     this.rules = rules;
   }
 
-  review(update: Update, seenAt: SeenAt, now: number): Verdict {
+  /** A review that is not known to come from the API server gets its verdict, and neither reads nor adds to history. */
+  review(update: Update, seenAt: SeenAt, now: number, isVerified = true): Verdict {
     try {
       const { progress, isLast } = SEEN_AT[seenAt];
-      const { policy, schemas, history } = this;
-      const real = this.withRealKind(update);
+      const { policy, schemas } = this;
+      const history = isVerified ? this.history : undefined;
+      const real = isVerified ? this.withRealKind(update) : update;
       const write = new Write(real, progress, { schemas, keysInPolicy: (list) => policy.keysOf(real, list) });
       if (write.timing === 'ahead') return NOTHING_TO_SAY;
       const behaviour = policy.behaviourFor(write.update);
-      const evidence = new Evidence(write, policy, history.memoryFor(write, now, behaviour.blockAt !== 'warning'));
-      const earlier = history.add(
-        write,
-        { now, isLast, moves: isLast ? movesOf(evidence) : [] },
-        policy.data.thresholds,
+      const evidence = new Evidence(write, policy, history?.memoryFor(write, now, behaviour.blockAt !== 'warning'));
+      const seen = { now, isLast, moves: isLast ? movesOf(evidence) : [] };
+      const context = new WriteContext(
+        evidence,
+        history?.add(write, seen, policy.data.thresholds) ?? NO_EARLIER_WRITES,
       );
-      const context = new WriteContext(evidence, earlier);
-      const verdict = this.judge(context, behaviour, seenAt, now);
+      const isRecorded = isVerified && !update.dryRun && (seenAt === 'mutate' || seenAt === 'validate');
+      const verdict = this.judge(context, behaviour, { seenAt, now, isRecorded });
       const lands = isLast && write.timing === 'current' && !update.dryRun && !verdict.denial;
-      if (lands && write.changes.length > 0) history.noteLanded(write, now);
+      if (lands && write.changes.length > 0) history?.noteLanded(write, now);
       if (lands && verdict.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
-        history.lostLately.note(
+        history?.lostLately.note(
           write,
           context.judgements.flatMap(({ loss, verdict }) => (verdict.severity === 'info' ? [] : loss)),
           now,
@@ -84,7 +86,7 @@ export class Guard {
     }
   }
 
-  private judge(context: WriteContext, behaviour: Behaviour, seenAt: SeenAt, now: number): Verdict {
+  private judge(context: WriteContext, behaviour: Behaviour, call: Call): Verdict {
     const observed: [RuleId, DraftFinding][] = [];
     const faults: Fault[] = [];
     for (const { id, timing, inspect } of this.rules) {
@@ -104,13 +106,13 @@ export class Guard {
       ([rule, seen]): Handling => ({
         rule,
         seen,
-        response: responseAt(intendedResponse(rule, seen, applied, context), seen, seenAt),
+        response: responseAt(intendedResponse(rule, seen, applied, context), seen, call.seenAt),
         wouldDeny: intendedResponse(rule, seen, { ...applied, mode: 'enforce' }, context) === 'deny',
         summedUp: isSummedUp(rule, context, behaviour),
         isRoutine: seen.isRoutine === true && behaviour.rules[rule] !== 'log' && behaviour.rules[rule] !== 'warn',
       }),
     );
-    return { ...decide(context, items, { mode: applied.mode, seenAt, now, install: this.install }), faults };
+    return { ...decide(context, items, applied.mode, call, this.install), faults };
   }
 
   /** A `/scale` request calls every object a Scale. Earlier writes to the same resource tell what it is. */

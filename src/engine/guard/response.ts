@@ -4,12 +4,14 @@ import type { DraftFinding } from '../rules/rule.js';
 import type { Progress } from '../write/update.js';
 
 /** Where a write is seen from. */
-export type SeenAt = 'mutate' | 'validate' | 'sole' | 'stored';
+export type SeenAt = 'mutate' | 'validate' | 'either' | 'sole' | 'stored';
 
 export const SEEN_AT: Readonly<Record<SeenAt, { readonly progress: Progress; readonly isLast: boolean }>> = {
   mutate: { progress: 'proposed', isLast: false },
   validate: { progress: 'accepted', isLast: true },
-  /** Two manifests, or a review whose hook is unknown. */
+  /** A live call whose path names no hook. It may be the first, and may not be one that can patch. */
+  either: { progress: 'proposed', isLast: false },
+  /** Two manifests, or a recorded review whose hook is unknown. */
   sole: { progress: 'proposed', isLast: true },
   /** Two successive stored versions, from an audit log. */
   stored: { progress: 'stored', isLast: true },
@@ -50,7 +52,8 @@ export function intendedResponse(rule: RuleId, seen: Seen, behaviour: Behaviour,
 
 /** The intended response, as far as this hook can or should carry it out. */
 export function responseAt(intended: Response, seen: DraftFinding, seenAt: SeenAt): Response {
-  if (seenAt === 'validate' && intended === 'repair') return seen.losses ? 'deny' : 'log';
+  const cannotPatch = seenAt === 'validate' || seenAt === 'either';
+  if (cannotPatch && intended === 'repair') return seen.losses ? 'deny' : 'log';
   // A loss is denied at the first hook: the API server may refuse the write before the second, and say nothing of it.
   return intended === 'deny' && seen.mayBeUndone && !SEEN_AT[seenAt].isLast ? 'log' : intended;
 }

@@ -51,11 +51,11 @@ export interface Install {
   readonly allowFlags?: string;
 }
 
-interface Call {
-  readonly mode: Mode;
+export interface Call {
   readonly seenAt: SeenAt;
   readonly now: number;
-  readonly install: Install;
+  /** Its findings will be kept, so a command can look them up. */
+  readonly isRecorded: boolean;
 }
 
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
@@ -74,8 +74,14 @@ function outcomeText({ action, wouldDeny }: Finding, { response }: Handling): st
 }
 
 /** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
-export function decide(context: WriteContext, items: readonly Handling[], call: Call): Omit<Verdict, 'faults'> {
-  const { mode, seenAt, now, install } = call;
+export function decide(
+  context: WriteContext,
+  items: readonly Handling[],
+  mode: Mode,
+  call: Call,
+  install: Install,
+): Omit<Verdict, 'faults'> {
+  const { seenAt, now } = call;
   const repairs = items.filter(({ response }) => response === 'repair');
   const refused = items.some(({ response }) => response === 'deny');
   const repair = repairs.length > 0 && !refused ? repairPatch(context, repairs) : undefined;
@@ -106,13 +112,13 @@ export function decide(context: WriteContext, items: readonly Handling[], call: 
     exact.set(finding, exactValues(context, item.seen, finding));
     if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
-    // A dry run, and a write that no hook saw, leave no finding for the command to look up.
-    const isKept = !context.write.update.dryRun && (seenAt === 'mutate' || seenAt === 'validate');
     if (causesDenial(item))
-      denials.push(isKept ? `${text} To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : text);
+      denials.push(
+        call.isRecorded ? `${text} To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : text,
+      );
     else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
   }
-  const mayPatch = mode !== 'dry-run' && context.write.progress === 'proposed' && !isDenied;
+  const mayPatch = mode !== 'dry-run' && context.write.progress === 'proposed' && seenAt !== 'either' && !isDenied;
   // The repair of a loss has seen to the marks itself.
   const tends = mayPatch && !repairs.some(({ seen }) => seen.losses);
   const patch = [...(repair ?? []), ...(tends ? tendMarks(context.write, context.evidence.memory.managers()) : [])];

@@ -30,7 +30,7 @@ export interface Memory {
 
 export const NO_MEMORY: Memory = { mayWarn: false, managers: () => [], rivalsAt: () => [] };
 
-const NO_EARLIER_WRITES: EarlierWrites = { fights: [] };
+export const NO_EARLIER_WRITES: EarlierWrites = { fights: [] };
 
 /** One look at a write. */
 export interface WriteSeen {
