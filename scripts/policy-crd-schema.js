@@ -6,8 +6,8 @@ import { decisionSchema } from '../dist/engine/policy/schema.js';
 function structural(_key, node) {
   if (typeof node?.type !== 'string') return node;
   const { $schema, additionalProperties, default: _default, pattern, ...kept } = node;
-  // To prune a misspelt selector would widen its entry. Kept, it makes the replicas pass the decision over.
-  return node.type === 'object' ? { ...kept, 'x-kubernetes-preserve-unknown-fields': true } : kept;
+  // To prune a selector that is misspelt or has no value would widen its entry. Kept, it has the decision passed over.
+  return { ...kept, nullable: true, ...(node.type === 'object' && { 'x-kubernetes-preserve-unknown-fields': true }) };
 }
 
 export function policyCrdSchema() {

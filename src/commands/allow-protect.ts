@@ -6,7 +6,7 @@ import { readDecision } from '../engine/policy/decisions.js';
 import { InputError } from '../engine/text/input-error.js';
 import { listed, printable } from '../engine/text/phrases.js';
 import { coverage } from '../tools/views/coverage.js';
-import { print } from '../tools/views/terminal.js';
+import { print, say } from '../tools/views/terminal.js';
 import type { CaseFlags } from './flags.js';
 import { decisionsAt, findCase } from './read-cases.js';
 
@@ -18,8 +18,6 @@ interface AnswerFlags extends CaseFlags {
   readonly force?: boolean;
   readonly apply?: boolean;
 }
-
-const say = (text: string): void => console.error(printable(text));
 
 /** Standard output is the manifest alone, so that it can go to a file. */
 export async function answer(verb: Verb, id: string, files: readonly string[], flags: AnswerFlags): Promise<number> {
@@ -36,15 +34,14 @@ export async function answer(verb: Verb, id: string, files: readonly string[], f
   const { problem } = readDecision(manifest);
   if (problem) throw new InputError(`${problem}. Name fewer paths with --path.`);
 
+  const lines = new CommandLines(files, flags);
   coverage(given, expires).forEach(say);
   if (flags.apply) {
-    const [{ applyDecision }, { loadKubeConfig }] = [
-      await import('../io/decisions/decision-api.js'),
-      await import('../io/kube/kubeconfig.js'),
-    ];
-    await applyDecision(loadKubeConfig(flags), namespace, manifest);
+    const { applyDecisions } = await import('../io/decisions/decision-api.js');
+    const { loadKubeConfig } = await import('../io/kube/kubeconfig.js');
+    await applyDecisions(loadKubeConfig(flags), namespace, [manifest]);
     await print(
-      `Applied. To take it back: kubectl -n ${namespace} delete policies.patchguard.io ${textField(manifest.metadata, 'name')}`,
+      printable(`Applied. To take it back: ${lines.takeBack(namespace, textField(manifest.metadata, 'name'))}`),
     );
   } else {
     // kubectl reads YAML 1.1. A quoted string is JSON's, so what `printable` escapes in it reads back the same.
@@ -57,7 +54,7 @@ export async function answer(verb: Verb, id: string, files: readonly string[], f
     });
     await print(yaml.trimEnd().split('\n').map(printable).join('\n'));
   }
-  const { restore } = new CommandLines(files, flags).forCase(found);
+  const { restore } = lines.forCase(found);
   if (verb === 'protect' && restore) say(`Once it is in force, this shows how to put back what was lost: ${restore}`);
   return 0;
 }

@@ -1,4 +1,5 @@
 import { equal, field } from '../engine/fields/json.js';
+import { withValuesShown } from '../engine/findings/hide-text.js';
 import { Guard } from '../engine/guard/guard.js';
 import { InputError } from '../engine/text/input-error.js';
 import { counted, listed } from '../engine/text/phrases.js';
@@ -56,9 +57,10 @@ export async function check(
   for (const [before, after] of pairs) {
     const update = updateBetween(before.object, after.object, flags);
     const write = new Write(update, 'proposed');
-    const { findings, faults } = guard.review(update, 'sole', Date.now());
+    const { findings, exact, faults } = guard.review(update, 'sole', Date.now());
     if (faults[0]) throw faults[0].error;
-    for (const finding of findings) await verdicts.add(finding);
+    for (const finding of findings)
+      await verdicts.add(flags.showValues ? withValuesShown(finding, exact?.get(finding)) : finding);
     for (const caveat of caveats(write)) notes.add(caveat);
   }
   for (const note of notes) progress.note(`Note: ${note}`);

@@ -1,5 +1,6 @@
 import { matcherFor } from '../engine/findings/filters.js';
 import type { StoredFinding } from '../engine/findings/finding.js';
+import { withTextHidden, withValuesShown } from '../engine/findings/hide-text.js';
 import { listed } from '../engine/text/phrases.js';
 import { readFindings } from '../io/input/findings-file.js';
 import { displayName } from '../io/input/text-file.js';
@@ -19,7 +20,8 @@ export async function* findingsFrom(
       ? files.map((file) => readFindings(file, observer))
       : [(await import('../io/store/store-reader.js')).readStore(flags, observer)];
   for (const source of sources) {
-    for await (const finding of source) if (matches(finding)) yield finding;
+    for await (const finding of source)
+      if (matches(finding)) yield (flags.showValues ? withValuesShown : withTextHidden)(finding);
   }
 }
 

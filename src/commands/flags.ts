@@ -46,6 +46,7 @@ export interface ClusterFlags {
 /** Where findings are read from, and which of them. */
 export interface SourceFlags extends ClusterFlags, Filters {
   readonly store: string;
+  readonly showValues?: boolean;
 }
 
 /** Where the policy is that says which cases are answered. */
@@ -113,6 +114,9 @@ export const policyOption = (): Option =>
   repeatable('--policy <path>', 'a policy file, or a file or folder of Policy manifests');
 export const outputOption = (...choices: string[]): Option =>
   new Option('--output <format>', 'the form of the output').choices(choices).default(choices[0]);
+export const showValuesOption = (): Option => new Option('--show-values', 'show lost text, which may hold credentials');
+export const policiesOption = (): Option =>
+  new Option('--policies <namespace>', 'where the decisions are').argParser(namespaceName);
 export const failOnOption = (): Option =>
   new Option('--fail-on <severity>', 'what makes it exit 1').choices(['error', 'warning', 'never']);
 
@@ -182,6 +186,7 @@ export function verdictOptions(): Option[] {
     policyOption(),
     repeatable('--crds <path>', 'a file or folder of CRDs, for their schemas'),
     outputOption('table', 'jsonl'),
+    showValuesOption(),
     failOnOption().default('error'),
   ];
 }
@@ -210,6 +215,7 @@ function storeOptions(): Option[] {
 export function sourceOptions(): Option[] {
   return [
     new Option('--id <id>', 'only this finding'),
+    new Option('--case <id>', 'only the findings of this case'),
     ...objectOptions(),
     new Option('--rule <pattern>', 'only this rule'),
     new Option('--since <age|time>', 'only findings since then, as in 2h').argParser(ageOrInstant),
@@ -218,8 +224,7 @@ export function sourceOptions(): Option[] {
 }
 
 export function caseOptions(source = storeOptions()): Option[] {
-  const policies = new Option('--policies <namespace>', 'where the decisions are; default: beside the store');
-  return [...source, policies.argParser(namespaceName), policyOption()];
+  return [...source, policiesOption().default(undefined, 'beside the store'), policyOption()];
 }
 
 export function answerOptions(): Option[] {

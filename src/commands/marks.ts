@@ -1,26 +1,30 @@
 import { inLanes } from '../engine/text/collections.js';
 import { InputError } from '../engine/text/input-error.js';
 import { counted, listed, printable } from '../engine/text/phrases.js';
+import { applyDecisions } from '../io/decisions/decision-api.js';
 import { explainApiError } from '../io/kube/api-error.js';
 import { ClusterView } from '../io/kube/cluster-view.js';
 import { loadKubeConfig } from '../io/kube/kubeconfig.js';
+import type { MarkedObject } from '../tools/marks/mark.js';
+import { decisionsFor } from '../tools/marks/mark.js';
+import type { MarkFilters } from '../tools/marks/marked-objects.js';
+import { findMarks, liftMarks } from '../tools/marks/marked-objects.js';
 import { AT_ONCE } from '../tools/restore/fleet-restore.js';
-import {
-  findMarks,
-  liftMarks,
-  type MarkedObject,
-  type MarkFilters,
-  shownPaths,
-} from '../tools/restore/marked-objects.js';
 import { Progress } from '../tools/views/progress.js';
 import { columns, print } from '../tools/views/terminal.js';
 import type { ClusterFlags } from './flags.js';
+
+interface MarksFlags extends ClusterFlags, MarkFilters {
+  readonly policies: string;
+  readonly apply?: boolean;
+  readonly lift?: boolean;
+}
 
 const labelOf = ({ resource, namespace, name }: MarkedObject): string =>
   [resource.kind, namespace, name].filter(Boolean).join('/');
 
 function rowsOf(object: MarkedObject): string[][] {
-  const rest = object.marks.map((mark) => [mark.user, listed(shownPaths(object, mark))]);
+  const rest = object.marks.map((mark) => [mark.user, listed(mark.paths)]);
   return (rest.length > 0 ? rest : [['(unreadable)', '']]).map((cells) => [
     labelOf(object),
     object.apiVersion,
@@ -29,7 +33,7 @@ function rowsOf(object: MarkedObject): string[][] {
 }
 
 /** Returns the exit code: 1 where a mark could not be lifted, else 2 where a kind could not be listed. */
-export async function marks(flags: ClusterFlags & MarkFilters & { readonly lift?: boolean }): Promise<number> {
+export async function marks(flags: MarksFlags): Promise<number> {
   const config = loadKubeConfig(flags);
   const [view, progress] = [new ClusterView(config), new Progress([])];
   const resources = await view.resources().catch((error: unknown) => {
@@ -41,7 +45,16 @@ export async function marks(flags: ClusterFlags & MarkFilters & { readonly lift?
   if (objects.length > 0)
     await print(columns([['OBJECT', 'VERSION', 'USER', 'PATHS'], ...objects.flatMap(rowsOf)]).join('\n'));
 
-  let [done, stuck] = [0, 0];
+  if (flags.apply && objects.length > 0) {
+    const decisions = decisionsFor(objects, flags.policies);
+    await applyDecisions(config, flags.policies, decisions);
+    progress.note(
+      `Stored them in ${counted(decisions.length, 'decision')}, which keep each user from removing those paths.`,
+    );
+  }
+
+  let done = 0;
+  let stuck = 0;
   await inLanes(AT_ONCE, flags.lift ? objects : [], async (object) => {
     await liftMarks(config, object, flags.user).catch((error: unknown) => {
       stuck++;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { HOME_NAMESPACE } from '../engine/policy/vocabulary.js';
 import { InputError } from '../engine/text/input-error.js';
 import { UNNAMED_USER } from '../engine/write/update.js';
 import {
@@ -9,10 +10,12 @@ import {
   failOnOption,
   objectOptions,
   outputOption,
+  policiesOption,
   policyOption,
   policyOptions,
   repeatable,
   serveOptions,
+  showValuesOption,
   sourceOptions,
   verdictOptions,
 } from './flags.js';
@@ -56,6 +59,7 @@ export function program(): Command {
   command('explain <id> [files...]', 'show one case or finding whole', [
     ...caseOptions(),
     outputOption('text', 'markdown'),
+    showValuesOption(),
   ]).action(async (id, files, flags) => exit((await import('./cases.js')).explain(id, files, flags)));
   command('allow <id> [files...]', 'answer a case or finding: the write is meant', answerOptions())
     .option('--force', 'allow for good what the built-in policy protects')
@@ -69,6 +73,7 @@ export function program(): Command {
     new Option('--plant', "give each new custom object another's label, annotation and finalizer"),
     repeatable('--foreign <group>', "plant those, and in this API group's kinds a spec field too"),
     policyOption(),
+    showValuesOption(),
     failOnOption().default('warning'),
     new Option('--junit <file>', 'write the result as JUnit XML too'),
     new Option('--record <file>', 'keep the recording, for replay'),
@@ -76,6 +81,7 @@ export function program(): Command {
   command('findings [files...]', 'list the findings in the store, or in logs', [
     ...sourceOptions(),
     outputOption('table', 'jsonl'),
+    showValuesOption(),
   ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
   command(
     'report [files...]',
@@ -84,18 +90,26 @@ export function program(): Command {
       ...caseOptions(sourceOptions()),
       outputOption('table', 'json', 'markdown', 'html'),
       new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
+      showValuesOption(),
       failOnOption(),
     ],
   ).action(async (files, flags) => exit((await import('./report.js')).report(files, flags)));
-  command('restore [files...]', 'show the plan that puts lost values back, or carry it out', sourceOptions())
+  command(
+    'restore [files...]',
+    'show the plan that puts lost values back, or carry it out',
+    caseOptions(sourceOptions()),
+  )
+    .addOption(showValuesOption())
     .addOption(repeatable('--path <path>', 'restore only this path'))
     .option('--apply', 'send the patches')
     .option('--all', 'list every finding, and not only the first of each outcome')
     .action(async (files, flags) => exit((await import('./restore.js')).restore(files, flags)));
-  command('marks', 'list the marks that repairs and restores have left on objects', [
+  command('marks', 'list the marks that earlier releases left on objects', [
     ...objectOptions(),
     ...clusterOptions(),
+    policiesOption().default(HOME_NAMESPACE),
   ])
+    .option('--apply', 'store them as protect decisions')
     .option('--lift', 'take them off')
     .action(async (flags) => exit((await import('./marks.js')).marks(flags)));
   command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) =>

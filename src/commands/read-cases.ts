@@ -1,12 +1,13 @@
-import { type Case, caseIdOf } from '../engine/cases/case.js';
+import type { Case } from '../engine/cases/case.js';
 import { type CaseOptions, Cases, type Counted } from '../engine/cases/cases.js';
 import { Preview } from '../engine/cases/preview.js';
-import { blamed } from '../engine/cases/write-backs.js';
+import { blamed, caseIdOf } from '../engine/findings/case-id.js';
 import type { StoredFinding } from '../engine/findings/finding.js';
+import { areAlike } from '../engine/findings/record.js';
 import type { Policy } from '../engine/policy/policy.js';
 import { InputError } from '../engine/text/input-error.js';
 import { printable } from '../engine/text/phrases.js';
-import { policyOf, readPolicyParts } from '../io/input/policy-file.js';
+import { addedTo, policyOf, readPolicyParts } from '../io/input/policy-file.js';
 import { Progress } from '../tools/views/progress.js';
 import { findingsFrom, sourceName } from './findings-source.js';
 import type { CaseFlags } from './flags.js';
@@ -14,18 +15,19 @@ import { keepHeapSmall } from './small-heap.js';
 
 export const decisionsAt = ({ policies, store }: CaseFlags): string => policies ?? store;
 
-/** What --policy names, over the cluster's own. Logs are read beside a cluster only where a flag asks for one. */
-async function policyInForce(
+/** What --policy names, added to the cluster's own. Logs are read beside a cluster only where a flag asks for one. */
+export async function policyInForce(
   files: readonly string[],
   flags: CaseFlags & { apply?: boolean },
-  notes: string[],
+  note: (text: string) => void,
+  hasCluster = files.length === 0 || Boolean(flags.kubeconfig || flags.context || flags.policies || flags.apply),
 ): Promise<Policy> {
   const given = await readPolicyParts(flags.policy);
-  if (files.length > 0 && !(flags.kubeconfig || flags.context || flags.policies || flags.apply)) return policyOf(given);
+  if (!hasCluster) return policyOf(given);
   const { clusterPolicy } = await import('../io/decisions/cluster-policy.js');
-  const { file, decisions } = await clusterPolicy(flags, decisionsAt(flags), (text) => notes.push(text));
+  const { file, decisions } = await clusterPolicy(flags, decisionsAt(flags), note);
   const others = decisions.filter(({ name }) => !given.decisions.some((each) => each.name === name));
-  return policyOf({ file: given.file ?? file, decisions: [...others, ...given.decisions] });
+  return policyOf({ file: addedTo(file, given.file), decisions: [...others, ...given.decisions] });
 }
 
 interface Reading extends Pick<CaseOptions, 'keepsValuesOf'> {
@@ -41,7 +43,7 @@ export async function readCases(
 ): Promise<{ cases: Cases; unreadable: number; preview?: Preview }> {
   keepHeapSmall();
   const [progress, notes] = [new Progress(files), [] as string[]];
-  const policy = await policyInForce(files, flags, notes);
+  const policy = await policyInForce(files, flags, (text) => notes.push(text));
   const preview = previews ? new Preview(policy) : undefined;
   const cases = new Cases(policy, { preview, keepsValuesOf });
   for await (const recorded of findingsFrom(files, flags, progress)) {
@@ -62,14 +64,17 @@ export async function findCase(
 ): Promise<{ found: Case; finding?: StoredFinding; unreadable: number }> {
   const id = given.trim();
   let finding: StoredFinding | undefined;
+  let alike: StoredFinding | undefined;
   const { cases, unreadable } = await readCases(files, flags, {
     keepsValuesOf: (caseId) => caseId === id,
     each(recorded) {
       const named =
         [recorded.earlier, recorded].find((each) => each?.id === id) ?? (recorded.otherIds?.includes(id) && recorded);
       if (named && finding?.action !== 'denied') finding = blamed(named);
+      if (areAlike(id, recorded.id)) alike = blamed(recorded);
     },
   });
+  finding ??= alike;
   const found = cases.get(finding ? caseIdOf(finding) : id);
   if (found) return { found, finding, unreadable };
   const hint =

@@ -17,7 +17,7 @@ export async function replay(
   const guard = new Guard(await loadPolicy(flags.policy, flags));
   guard.schemas = await loadSchemas(flags.crds);
   const [traffic, progress, verdicts] = [new Traffic(), new Progress(files), new Verdicts(flags)];
-  for await (const finding of judgeTraffic(traffic.calls(files, progress), guard, progress)) {
+  for await (const finding of judgeTraffic(traffic.calls(files, progress), guard, progress, flags.showValues)) {
     progress.clear();
     await verdicts.add(finding);
   }

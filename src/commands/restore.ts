@@ -1,123 +1,117 @@
+import { Cases } from '../engine/cases/cases.js';
+import { CommandLines } from '../engine/cases/command-lines.js';
 import { jsonText } from '../engine/fields/json-text.js';
 import { fits, matcherFor } from '../engine/findings/filters.js';
-import type { StoredFinding } from '../engine/findings/finding.js';
-import { objectLabel } from '../engine/findings/finding.js';
+import { hasLanded, type StoredFinding } from '../engine/findings/finding.js';
+import type { Policy } from '../engine/policy/policy.js';
 import { isLossRule } from '../engine/policy/vocabulary.js';
 import { InputError } from '../engine/text/input-error.js';
 import { counted, listed, printable } from '../engine/text/phrases.js';
 import { hasKubeConfig, loadKubeConfig } from '../io/kube/kubeconfig.js';
-import { reasonToSkip, tasksByObject } from '../tools/restore/choose.js';
+import { tasksByObject } from '../tools/restore/choose.js';
 import { type Outcome, restoreFleet } from '../tools/restore/fleet-restore.js';
-import { pathsOf, restorableOf } from '../tools/restore/restorable.js';
+import { restorableOf } from '../tools/restore/restorable.js';
 import { Progress } from '../tools/views/progress.js';
-import {
-  fallsShort,
-  isRefusal,
-  notesOf,
-  outcomeBlocks,
-  outcomeSummary,
-  plannedLines,
-} from '../tools/views/restore-outcomes.js';
-import { print } from '../tools/views/terminal.js';
+import { fallsShort, outcomeBlocks, outcomeSummary } from '../tools/views/restore-outcomes.js';
+import { print, say } from '../tools/views/terminal.js';
 import { findingsFrom, sourceName } from './findings-source.js';
-import type { SourceFlags } from './flags.js';
+import type { CaseFlags } from './flags.js';
+import { policyInForce } from './read-cases.js';
 
-export interface RestoreFlags extends SourceFlags {
+export interface RestoreFlags extends CaseFlags {
   readonly apply?: boolean;
   readonly all?: boolean;
   readonly path?: readonly string[];
 }
-
-const say = (text: string): void => console.error(printable(text));
 
 function refuse(why: string): number {
   say(`patchguard: refused: ${why}`);
   return 1;
 }
 
-type Run = (chosen: readonly StoredFinding[], isNamed: boolean) => Promise<Outcome[]>;
-
-/** One finding, by its id: standard output is the JSON Patch, for a person or for kubectl. */
-async function restoreOne(finding: StoredFinding, flags: RestoreFlags, run: Run): Promise<number> {
-  const { apply = false, path = [] } = flags;
-  const unknown = path.filter((text) => ![...finding.paths, ...(finding.exact?.paths ?? [])].includes(text));
-  if (!isLossRule(finding.rule)) return refuse(`a ${finding.rule} finding holds no lost values`);
-  if (unknown.length > 0) return refuse(`the finding has no path ${listed(unknown)}; it has ${listed(finding.paths)}`);
-  if (!hasKubeConfig(flags) && !apply && path.length === 0) {
-    const { lacks } = restorableOf(finding);
-    if (lacks) return refuse(`${lacks}. With --kubeconfig it restores the rest.`);
-    await print(jsonText(finding.restore ?? [], 2));
-    say('This is the patch as recorded. With --kubeconfig it is checked against the live object.');
-    return 0;
-  }
-
-  const [outcome] = await run([finding], true);
-  const [target, lacks] = [objectLabel(finding.object), outcome?.lacks.join('; ') ?? 'the finding has no paths'];
-  if (outcome?.state === 'failed') throw new InputError(printable(`cannot restore ${target}: ${lacks}`));
-  if (!outcome || isRefusal(outcome)) return refuse(`${target}: ${lacks}`);
-  const [{ state, patch }, paths] = [outcome, pathsOf(outcome.values)];
-  // What the log masks is not printed either.
-  if (finding.exact) plannedLines(outcome).forEach(say);
-  else if (patch) await print(jsonText(patch, 2));
-  if (state === 'there') say(`${target} already holds ${paths}. There is nothing to restore.`);
-  else say(apply ? `Restored ${paths} on ${target}.` : `Pass --apply to put ${paths} back on ${target}.`);
-  for (const text of [...outcome.lacks, ...notesOf(outcome)]) say(`But ${text}.`);
-  return Number(fallsShort(outcome));
+/** With no cluster there is nothing to plan against, so standard output is the JSON Patch, for kubectl. */
+async function printRecordedPatch(finding: StoredFinding): Promise<number> {
+  const { lacks } = restorableOf(finding);
+  if (lacks) return refuse(lacks);
+  await print(jsonText((finding.exact ?? finding).restore ?? [], 2));
+  say('This is the patch as recorded. With --kubeconfig it is checked against the live object.');
+  return 0;
 }
 
-async function restoreMany(findings: readonly StoredFinding[], flags: RestoreFlags, run: Run): Promise<number> {
-  const skipped = (reason: string): number => findings.filter((finding) => reasonToSkip(finding) === reason).length;
-  const outcomes = await run(
-    findings.filter((finding) => !reasonToSkip(finding)),
-    false,
-  );
-  for (const block of outcomeBlocks(outcomes, flags.all === true)) await print(block);
-  await print(outcomeSummary(outcomes, flags.apply === true));
-  if (skipped('stopped') > 0)
-    say(`Left out: ${counted(skipped('stopped'), 'finding')} of writes that were denied or repaired.`);
-  if (skipped('healthy') > 0)
-    say(`Left out: ${counted(skipped('healthy'), 'info finding')}. Name one with --id to restore it.`);
-  return Number(outcomes.some(fallsShort));
-}
-
-/** Returns the exit code: 1 where something that was lost is not back, or would not be. */
-export async function restore(files: readonly string[], flags: RestoreFlags): Promise<number> {
-  const [progress, matches, known] = [new Progress(files), matcherFor(flags), new Map<string, StoredFinding>()];
-  // A loss that the other filters leave out may be newer than one that they pick.
-  const ofObjects = { ...flags, id: undefined, user: undefined, rule: undefined, since: undefined };
-  for await (const read of findingsFrom(files, ofObjects, progress)) {
+/** All that is known of the chosen objects, since a finding that the other filters leave out may be newer. */
+async function readHistory(
+  files: readonly string[],
+  flags: RestoreFlags,
+  progress: Progress,
+): Promise<StoredFinding[]> {
+  const { namespace, kind, name, store, kubeconfig, context } = flags;
+  const known = new Map<string, StoredFinding>();
+  for await (const read of findingsFrom(files, { namespace, kind, name, store, kubeconfig, context }, progress)) {
     for (const finding of read.earlier ? [read, read.earlier] : [read]) {
-      const counts = isLossRule(finding.rule) || (flags.id !== undefined && matches(finding));
+      const counts = isLossRule(finding.rule) || finding.rule === 'written-back' || finding.id === flags.id;
       if (counts && known.get(finding.id)?.action !== 'denied') known.set(finding.id, finding);
     }
   }
   progress.finish();
-  const all = [...known.values()];
-  const run: Run = async (findings, isNamed) => {
-    const chosen = new Set(findings);
-    const objects = tasksByObject(all, {
-      isChosen: (finding) => chosen.has(finding),
-      isNamed,
-      paths: flags.path ?? [],
-    });
-    const total = objects.flat().length;
-    const outcomes = await restoreFleet(loadKubeConfig(flags), objects, flags.apply === true, (done) =>
-      progress.step(done, total),
-    );
-    progress.clear();
-    return outcomes;
-  };
-  const [matching, hasId] = [all.filter(matches), fits(flags.id)];
+  return [...known.values()];
+}
+
+function warnOfRepeats(outcomes: readonly Outcome[], policy: Policy, lines: CommandLines): void {
+  const cases = new Cases(policy);
+  for (const { task, state } of outcomes) if (state !== 'there' && state !== 'refused') cases.add(task.finding);
+  for (const found of cases.all().filter(({ isOpen }) => isOpen)) {
+    const { protect } = lines.forCase(found);
+    if (protect) say(`Nothing stops ${found.user} from taking these values again. To stop it: ${protect} --apply`);
+  }
+}
+
+/** Returns the exit code: 1 where something that was lost is not back, or would not be. */
+export async function restore(files: readonly string[], flags: RestoreFlags): Promise<number> {
+  const { id, apply = false, path: paths = [] } = flags;
+  const progress = new Progress(files);
+  const history = await readHistory(files, flags, progress);
+  const matching = history.filter(matcherFor(flags));
   // A record also answers to the id of the earlier values that it keeps.
-  const named = matching.some(({ id }) => hasId(id)) ? matching.filter(({ id }) => hasId(id)) : matching;
-  if (flags.id === undefined || named.length > 1)
-    return (
-      (await restoreMany(
-        named.filter(({ rule }) => isLossRule(rule)),
-        flags,
-        run,
-      )) || (progress.problems > 0 ? 2 : 0)
-    );
-  if (named[0]) return restoreOne(named[0], flags, run);
-  throw new InputError(`${sourceName(files)} has no finding with the id ${printable(flags.id)}`);
+  const byOwnId = matching.filter((finding) => fits(id)(finding.id));
+  const picked = byOwnId.length > 0 ? byOwnId : matching;
+  const named = id !== undefined && picked.length === 1 ? picked[0] : undefined;
+  if (id !== undefined && picked.length === 0)
+    throw new InputError(`${sourceName(files)} has no finding with the id ${printable(id)}`);
+  if (named && !isLossRule(named.rule)) return refuse(`a ${named.rule} finding holds no lost values`);
+  if (named && !hasKubeConfig(flags) && !apply && paths.length === 0) return printRecordedPatch(named);
+  const losses = picked.filter(({ rule }) => isLossRule(rule));
+  const known = new Set(losses.flatMap((finding) => [...finding.paths, ...(finding.exact?.paths ?? [])]));
+  const unknown = paths.filter((path) => !known.has(path));
+  if (unknown.length > 0) return refuse(`no finding that matches has the path ${listed(unknown)}`);
+
+  const landed = losses.filter((finding) => named || hasLanded(finding));
+  const takesInfo = [id, flags.case, flags.rule].some((filter) => filter !== undefined);
+  const chosen = new Set(landed.filter(({ severity }) => takesInfo || severity !== 'info'));
+  const policy = await policyInForce(files, flags, say, true);
+  const audience = flags.showValues ? 'store' : 'log';
+  const { objects, allowed } = tasksByObject(history, {
+    chosen,
+    isNamed: named !== undefined,
+    paths,
+    policy,
+    audience,
+  });
+  const total = objects.flat().length;
+  const outcomes = await restoreFleet(loadKubeConfig(flags), objects, {
+    apply,
+    isKindNamed: flags.kind !== undefined && !/[*?]/.test(flags.kind),
+    onProgress: (done) => progress.step(done, total),
+  });
+  progress.clear();
+  for (const block of outcomeBlocks(outcomes, flags.all === true)) await print(block);
+  await print(outcomeSummary(outcomes, apply));
+  const leftOut: [count: number, noun: string, why: string][] = [
+    [losses.length - landed.length, 'finding', ' of writes that were denied or repaired'],
+    [landed.length - chosen.size, 'info finding', '. Name them with --case, --rule or --id'],
+    [allowed, 'value', ' whose loss the policy allows'],
+  ];
+  for (const [count, noun, why] of leftOut) if (count > 0) say(`Left out: ${counted(count, noun)}${why}.`);
+  warnOfRepeats(outcomes, policy, new CommandLines(files, flags));
+  if (outcomes.some(fallsShort)) return 1;
+  return progress.problems > 0 ? 2 : 0;
 }

@@ -11,19 +11,17 @@ import { codeOf } from '../tools/testbed/run-command.js';
 import { runSuite } from '../tools/testbed/run-suite.js';
 import { Progress } from '../tools/views/progress.js';
 import { junit, type SuiteCase, suiteEntry } from '../tools/views/suite-result.js';
+import { say } from '../tools/views/terminal.js';
 import type { VerdictFlags } from '../tools/views/verdicts.js';
 import type { PolicySource } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-interface TestFlags extends PolicySource, Pick<VerdictFlags, 'failOn'> {
+interface TestFlags extends PolicySource, Pick<VerdictFlags, 'failOn' | 'showValues'> {
   readonly plant?: boolean;
   readonly foreign?: readonly string[];
   readonly junit?: string;
   readonly record?: string;
 }
-
-/** Standard output is the command's alone. */
-const say = (text: string): void => console.error(printable(text));
 
 /** Before the suite runs, so that a wrong path does not cost a whole run. */
 function openOutput(file: string | undefined): number | undefined {
@@ -47,7 +45,7 @@ export async function test(command: readonly string[], flags: TestFlags): Promis
   if (run.interruption) return codeOf(run.interruption);
 
   const progress = new Progress([]);
-  const cases = await judgeSuite(run.servers, policy, progress);
+  const cases = await judgeSuite(run.servers, policy, progress, flags.showValues);
   const problems = [
     ...run.problems,
     ...(progress.problems > 0 ? [`${counted(progress.problems, 'update')} could not be judged`] : []),

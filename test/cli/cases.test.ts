@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { engine, verdictOf } from '../support/engine.js';
+import { engine, storedFinding, verdictOf } from '../support/engine.js';
 import { clobber, stored, WRITER, writeOf } from '../support/objects.js';
 import { scratchFile, scratchFolder } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
@@ -48,7 +48,7 @@ describe('cases', () => {
     patchguard explain ${id} ${log}
     patchguard allow ${id} ${log}
     patchguard protect ${id} ${log}
-    patchguard restore ${log} --user ${user} --kind Widget --rule spec-clobber
+    patchguard restore ${log} --case ${id}
 `);
     expect(stdout).toContain('3 cases are open. --all lists 1 more');
     expect(Object.keys(cases[1].commands)).toEqual(['explain', 'allow']);
@@ -109,7 +109,6 @@ describe('explain', () => {
       '- Pod: writer-5d8f',
       '- It sets: spec.size',
       '\n````diff\n- spec.network:',
-      'route-59',
       'token: (masked)',
       'the signature of old-types',
       'That is a guess',
@@ -119,9 +118,18 @@ describe('explain', () => {
     for (const part of ['hunter2', '\u001b', 'patchguard allow']) expect(stdout).not.toContain(part);
   });
 
+  test('takes the id of an older write of the same record, which the store no longer lists', async () => {
+    const [older, newer] = ['10', '99'].flatMap((resourceVersion) => found(clobber({ resourceVersion })));
+    expect(older.id).not.toBe(newer.id);
+    expect((await patchguard(['allow', older.id, logOf([newer])])).stdout).toContain('spec.network');
+    const [other] = found(clobber({}, { user: 'system:other' }));
+    expect((await patchguard(['allow', other.id, logOf([newer])])).code).toBe(2);
+  });
+
   test('shows what takes the place of a value, and what is kept as kept', async () => {
     const before = stored({ spec: { size: 1, zone: 'a', zones: ['x', 'y', 'z', 'kept', 'w'] } });
-    const [finding] = found(writeOf(before, ({ spec }) => Object.assign(spec, { zones: ['kept', 'new'] })));
+    const review = writeOf(before, ({ spec }) => Object.assign(spec, { zones: ['kept', 'new'] }));
+    const finding = storedFinding(review, 'unmask: [{ paths: [spec] }]');
     const { stdout } = await patchguard(['explain', finding.id, logOf([finding])]);
     expect(stdout).toContain(
       ['    spec.zones:', '  -   - x', '  -   - y', '  -   - z', '      - kept', '  -   - w', '  +   - new'].join('\n'),
@@ -173,7 +181,7 @@ describe('allow and protect', () => {
     expect(verdictOf(dropping('three', ['t']), policyOf(stdout))[0]).toBe(
       'spec-clobber error protected spec.parts[name=t]',
     );
-    expect(stderr).toContain(`patchguard restore ${log} --user ${WRITER} --kind Widget --rule spec-clobber`);
+    expect(stderr).toContain(`patchguard restore ${log} --case ${await idOf('spec-clobber')}`);
     const narrow = await patchguard(['allow', await idOf('metadata-clobber'), log, '--path=metadata.labels.a']);
     expect(narrow.stderr).toContain('It leaves metadata.labels.b open.');
   });

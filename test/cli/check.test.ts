@@ -30,7 +30,7 @@ test('prints the verdict and a diff of what is lost, and exits 1', async () => {
   // Here standard input is a real pipe.
   const { code, stdout } = await inOwnProcess(['check', oldFile, '-'], { input: readFileSync(newFile) });
   expect(code).toBe(1);
-  expect(stdout).toContain('  - spec.identityRef:\n  -   cloudName: lab\n  -   name: cloud-credentials\n');
+  expect(stdout).toContain('  - spec.identityRef:\n  -   cloudName: (masked)\n  -   name: cloud-credentials\n');
   expect(stdout).toMatch(/Judged 1 object: 1 error, 0 warnings, 0 info. Enforce mode would deny 1 write.\n$/);
 });
 
@@ -126,6 +126,7 @@ test('unquoted timestamps stay strings, and large integers stay exact', async ()
     `${head}  window: { at: 2026-01-01T10:00:00Z, bytes: 9007199254740993, day: 2026-01-02 }`,
     head,
     '--output=jsonl',
+    '--show-values',
   );
   expect(stdout).toContain('"value":{"at":"2026-01-01T10:00:00Z","bytes":9007199254740993,"day":"2026-01-02"}');
 });
@@ -167,7 +168,13 @@ test('scalars are read as kubectl reads them', async () => {
     'old.yaml',
     manifest('gone: { a: e123456, b: ., c: 0o17, d: 1e3, e: .5, f: e1, g: 017, h: 089, i: off, j: 1_000, k: 1:30 }'),
   );
-  const { stdout } = await patchguard(['check', old, scratchFile('new.yaml', manifest('')), '--output', 'jsonl']);
+  const { stdout } = await patchguard([
+    'check',
+    old,
+    scratchFile('new.yaml', manifest('')),
+    '--output=jsonl',
+    '--show-values',
+  ]);
   expect(JSON.parse(stdout).restore[0].value).toEqual({
     a: 'e123456',
     b: '.',

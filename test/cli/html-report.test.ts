@@ -83,7 +83,7 @@ describe.skipIf(!chromium)('the HTML report', () => {
     };
     expect(await under('scaler')).toEqual([expect.stringContaining('fight'), 0, 0]);
     expect(await under('denied')).toEqual([expect.stringContaining('denied, so nothing was lost'), 0, 0]);
-    expect(await under('masked')).toEqual([expect.stringContaining('spec.network.token were masked in the log'), 2, 0]);
+    expect(await under('masked')).toEqual([expect.stringContaining('spec.network were hidden in the log'), 2, 0]);
   });
 
   describe("on a day's log", () => {

@@ -23,3 +23,16 @@ test('the shipped JSON Schema takes the example and refuses a wrong key', () => 
   expect(schema.safeParse({ rules: { 'write-loop': 'deny' } }).success).toBe(false);
   expect(schema.safeParse({ mod: 'enforce' }).success).toBe(false);
 });
+
+test('several policy files add up, and a later one wins where both set a value', async () => {
+  const first = scratchFile('a.yaml', '{ mode: enforce, blockAt: protected, protect: [{ paths: [spec.a] }] }');
+  const second = scratchFile('b.yaml', '{ mode: repair, protect: [{ paths: [spec.b] }] }');
+  const { mode, blockAt, protect } = parse(
+    (await patchguard(['policy', '--policy', first, '--policy', second])).stdout,
+  );
+  expect([mode, blockAt, protect.slice(-2)]).toEqual([
+    'repair',
+    'protected',
+    [{ paths: ['spec.a'] }, { paths: ['spec.b'] }],
+  ]);
+});

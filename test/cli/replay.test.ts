@@ -32,7 +32,7 @@ test.each([
 });
 
 test('previews a mode and a policy, at the recorded times', async () => {
-  const policy = scratchFile('policy.yaml', 'allow: [{ names: [a, b] }]');
+  const policy = scratchFile('policy.yaml', '{ allow: [{ names: [a, b] }], protect: [{ paths: [spec.network] }] }');
   const { stdout } = await patchguard(['replay', '-', '--output=jsonl', '--mode=repair', '--policy', policy], {
     input: asLines(recorded),
   });

@@ -13,6 +13,7 @@ const writtenBack = {
   ...warning,
   id: 'back',
   rule: 'written-back',
+  reason: 'same-value',
   severity: 'info',
   user: 'flux',
   owners: [loss.user],

@@ -1,167 +1,92 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { objectIn, times, userOf } from '../support/actors.js';
+import { objectIn, userOf } from '../support/actors.js';
 import { succeeded } from '../support/control-plane.js';
 import { applyDefinition, awaitPublished, definitionOf, integer, struct, text } from '../support/definitions.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
-import { ConfigMap, Widget } from '../support/kinds.js';
-import { ROOT, scratchFile, until } from '../support/processes.js';
+import { Widget } from '../support/kinds.js';
+import { ROOT, until } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
+import { HOME_FLAGS, installDefinitions } from '../support/store.js';
 import { patchguard } from '../support/warm-cli.js';
 
 const { kubernetes } = inject('tools');
-const spec = { size: 1, zone: 'a', tier: 'b' };
-const RELEASED = JSON.parse(readFileSync(join(ROOT, 'test/fixtures/store-v1/mark.json'), 'utf8'));
+const fixture = (folder) => JSON.parse(readFileSync(join(ROOT, 'test/fixtures', folder, 'mark.json'), 'utf8'));
+const [OF_THE_STORE, OF_DECISIONS] = ['store-v1', 'decisions-v1'].map(fixture);
 const markOf = ({ metadata }) => metadata.managedFields?.find(({ manager }) => manager === 'patchguard-mark');
-const managersOf = ({ metadata }) => (metadata.managedFields ?? []).map(({ manager }) => manager).sort();
 
-describe.skipIf(!kubernetes)('marks', () => {
+describe.skipIf(!kubernetes)("a release's marks", () => {
   let cluster, lane;
   const run = (...args) => patchguard([...args, '--kubeconfig', cluster.kubeconfig]);
   beforeAll(async () => {
     cluster = await sharedCluster();
-    lane = await guardedNamespace(cluster, 'repair', { mode: 'repair' });
-    await cluster.createNamespace('unguarded');
+    await installDefinitions(cluster);
+    const policy = '{ blockAt: protected, protect: [{ paths: [spec.source] }] }';
+    lane = await guardedNamespace(cluster, 'repair', { mode: 'repair', policy, args: HOME_FLAGS });
   });
 
-  /** A kind of its own with two versions, once the guard has both schemas. */
-  async function twoVersions(kind) {
-    const fields = struct({ size: integer, zone: text, tier: text });
-    const definition = definitionOf('example.com', kind, { v1: fields, v1alpha1: fields });
-    const known = await lane.guard.metric('patchguard_schema_kinds');
-    await applyDefinition(cluster, definition);
-    await awaitPublished(cluster, definition);
-    await until(async () => (await lane.guard.metric('patchguard_schema_kinds')) >= known + 2);
-    const [current, old] = ['v1', 'v1alpha1'].map((version) => ({
-      apiVersion: `example.com/${version}`,
-      kind,
-      plural: definition.spec.names.plural,
-    }));
-    const upgrade = (change) => {
-      change(definition.spec.versions);
-      return applyDefinition(cluster, definition);
-    };
-    const dropOld = async () => {
-      await upgrade((versions) => versions.pop());
-      await until(async () => (await cluster.call('GET', `/apis/${old.apiVersion}/${old.plural}`)).code === 404);
-    };
-    return { current, old, upgrade, dropOld };
-  }
-
-  /** An applied object with the entry that a release wrote for an old version. */
-  async function markedByRelease(namespace, kind) {
-    const object = objectIn(cluster, namespace, kind);
+  async function marked(object, spec, mark) {
     await object.controller('installer').apply({ spec });
-    succeeded(await object.person().jsonPatch([{ op: 'add', path: '/metadata/managedFields/0', value: RELEASED }]));
+    succeeded(await object.person().jsonPatch([{ op: 'add', path: '/metadata/managedFields/0', value: mark }]));
     return object;
   }
-  const applies = async (object) => (await object.controller('installer').apply({ spec: { ...spec, tier: 'c' } })).code;
 
-  test('of a repair or a restore through an old version do no harm once that is dropped', async () => {
-    const { current, old, dropOld } = await twoVersions('Site');
-    const [repaired, restored] = [lane.object(current), lane.object(current)];
-    for (const object of [repaired, restored]) await object.person().create({ spec });
-    await lane
-      .object(old, repaired.name)
-      .controller('careless')
-      .merge({ spec: { size: 2, zone: null } });
-    await repaired.person().merge({ spec: { size: 3 } }); // with this, no real entry names the old version
-    await lane
-      .object(old, restored.name)
-      .controller('careless')
-      .merge({ spec: { zone: null } });
-    const { id } = await until(() => lane.findings(restored)[0]);
-    expect((await run('restore', scratchFile('log', lane.guard.stdout), '--id', id, '--apply')).code).toBe(0);
-    await dropOld();
-    for (const object of [repaired, restored])
-      expect([markOf(await object.read()).apiVersion, await applies(object)]).toEqual([current.apiVersion, 200]);
-  });
+  test('outlast a repair, fail doctor, and become decisions that bind the same user on the same object', async () => {
+    const spec = {
+      size: 1,
+      source: 's',
+      backup: { bucket: 'b' },
+      mirrors: { 'https://app:hunter2@mirror': { weight: 1 } },
+    };
+    const object = await marked(lane.object(Widget), spec, OF_DECISIONS);
+    succeeded(await object.controller('other').merge({ spec: { size: 2, source: null } }));
+    expect(markOf(await object.read())).toEqual(OF_DECISIONS);
+    expect((await run('doctor')).stdout).toMatch(/failed +marks: an earlier release left marks on 1 object/);
 
-  test('of a release still bind, and move on, also once their version is gone', async () => {
-    const { current, old, dropOld } = await twoVersions('Depot');
-    const [early, late] = [await markedByRelease('repair', current), await markedByRelease('repair', current)];
-    const repeat = await lane
-      .object(old, early.name)
-      .controller('careless')
-      .merge({ spec: { zone: null } });
-    expect([repeat.body.spec.zone, markOf(repeat.body)]).toEqual([
-      'a',
-      { ...RELEASED, apiVersion: current.apiVersion },
+    const { code, stdout } = await run('marks', '--apply', '--lift');
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringContaining(`${userOf('careless')}  spec.backup and spec.mirrors.*`),
     ]);
-    await dropOld();
-    expect([await applies(early), await applies(late)]).toEqual([200, 500]);
-    const label = (query?) => late.controller('labeller', query).merge({ metadata: { labels: { a: 'b' } } });
-    await until(async () => markOf((await label({ dryRun: 'All' })).body));
-    const { body } = await label();
-    expect([managersOf(body), await applies(late)]).toEqual([['installer', 'patchguard-mark'], 200]);
-  });
+    expect((await object.get()).raw).not.toContain('patchguard');
+    expect((await run('doctor')).stdout).toMatch(/ok +marks: none is left/);
 
-  test('do not name a newer version that a rollback has dropped, though /openapi/v3 still lists it', async () => {
-    const { current, upgrade } = await twoVersions('Dock');
-    const object = lane.object(current);
-    await object.controller('installer').apply({ spec });
-    const marked = async () =>
-      markOf((await object.controller('careless', { dryRun: 'All' }).merge({ spec: { size: 2, zone: null } })).body)
-        .apiVersion;
-    await upgrade((versions) => versions.push({ ...versions[1], name: 'v2' }));
-    await expect.poll(marked).toBe('example.com/v2');
-    await upgrade((versions) => versions.pop());
-    await expect.poll(marked).toBe('example.com/v1');
-  });
-
-  test('fail doctor in a version that is deprecated or gone, until they are lifted', async () => {
-    const { current, upgrade, dropOld } = await twoVersions('Yard');
-    const object = await markedByRelease('unguarded', current);
-    const diagnosis = async () => /^(\w+) +marks: (.*)/m.exec((await run('doctor')).stdout).slice(1);
-    expect((await diagnosis())[0]).toBe('ok');
-    await upgrade((versions) => Object.assign(versions[1], { deprecated: true }));
-    expect(await diagnosis()).toEqual(['failed', '1 of yards.example.com in v1alpha1, which is deprecated']);
-    await dropOld();
-    expect(await diagnosis()).toEqual(['failed', '1 of yards.example.com in v1alpha1, which is no longer served']);
-    expect((await run('marks', '--kind', 'Yard', '--lift')).code).toBe(0);
-    expect([managersOf(await object.read()), await applies(object), (await diagnosis())[0]]).toEqual([
-      ['installer'],
-      200,
-      'ok',
+    await until(async () => (await lane.guard.metric('patchguard_decisions', 'active')) === 1);
+    const keeps = async (target, controller) => {
+      for (const _try of [1, 2]) await target.controller(controller).merge({ spec: { backup: null } });
+      return (await target.read()).spec.backup !== undefined;
+    };
+    const unmarked = lane.object(Widget);
+    await unmarked.person().create({ spec });
+    expect([await keeps(object, 'careless'), await keeps(unmarked, 'careless'), await keeps(object, 'other')]).toEqual([
+      true,
+      false,
+      false,
     ]);
   });
 
-  test('are listed, and lifted for one user or all, and the writer is then free', async () => {
-    const fleet = await times(3, async (at) => {
-      const object = lane.object(Widget, `fleet-${at}`);
-      await object.person().create({ spec: { ...spec, tokens: { hunter2: 1 }, plan: 'c' } });
-      await object.controller('first').merge({ spec: { size: 2, zone: null } });
-      await object.controller('second').merge({ spec: { size: 3, tier: null, tokens: { hunter2: null } } });
-      return object;
-    });
-    const listing = async () =>
-      (await run('marks', '--name', 'fleet-1')).stdout
-        .split('\n')
-        .slice(1, -1)
-        .map((line) => line.split(/ {2,}/));
-    const second = ['Widget/repair/fleet-1', 'example.com/v1', userOf('second'), 'spec.tier and spec.tokens'];
-    expect(await listing()).toEqual([
-      ['Widget/repair/fleet-1', 'example.com/v1', userOf('first'), 'spec.zone'],
-      second,
-    ]);
-    expect(await run('marks', '--user', '*:first', '--lift')).toMatchObject({
-      code: 0,
-      stderr: 'Lifted the marks of 3 objects.\n',
-    });
-    expect(await listing()).toEqual([second]);
-    expect((await fleet[0].controller('first').merge({ spec: { zone: null } })).body.spec.zone).toBeUndefined();
-    await run('marks', '--kind', 'widget', '--lift');
-    expect(await run('marks', '--kind', 'widget')).toEqual({ code: 0, stdout: '', stderr: 'No marks match.\n' });
-    expect(managersOf(await fleet[1].read())).toEqual(['kubectl-create', 'second']);
+  test('are lifted from an object whose applies fail, since its CRD has dropped their version', async () => {
+    const fields = struct({ size: integer, zone: text });
+    const definition = definitionOf('example.com', 'Rolled', { v1: fields, v1alpha1: fields });
+    await applyDefinition(cluster, definition);
+    await awaitPublished(cluster, definition);
+    const kind = { apiVersion: 'example.com/v1', kind: 'Rolled', plural: definition.spec.names.plural };
+    const object = await marked(objectIn(cluster, 'default', kind), { size: 1, zone: 'a' }, OF_THE_STORE);
+    definition.spec.versions.pop();
+    await applyDefinition(cluster, definition);
+    const applies = async () => (await object.controller('installer').apply({ spec: { size: 1, zone: 'a' } })).code;
+    await expect.poll(applies).toBe(500);
+
+    expect((await run('marks', '--kind=Rolled', '--user=nobody', '--lift')).stderr).toContain('No marks match');
+    expect((await run('marks', '--kind=Rolled', '--lift')).stdout).toContain('spec.zone');
+    expect([markOf(await object.read()), await applies()]).toEqual([undefined, 200]);
   });
 
   test('are lifted where no other entry is left', async () => {
-    const object = objectIn(cluster, 'unguarded', ConfigMap);
-    await object.person().create({});
-    await object.person().merge({ metadata: { managedFields: [{ ...RELEASED, apiVersion: 'v1' }] } });
-    expect(managersOf(await object.read())).toEqual(['patchguard-mark']);
-    await run('marks', '--kind', 'ConfigMap', '--lift');
-    expect(managersOf(await object.read())).toEqual([]);
+    const object = await marked(objectIn(cluster, 'default', Widget), { size: 1 }, OF_DECISIONS);
+    succeeded(await object.person().jsonPatch([{ op: 'add', path: '/metadata/managedFields', value: [OF_DECISIONS] }]));
+    expect((await run('marks', '--name', object.name, '--kind=Widget', '--lift')).code).toBe(0);
+    expect(markOf(await object.read())).toBeUndefined();
   });
 });

@@ -13,7 +13,11 @@ function losing(kib) {
 }
 
 test('a large answer leaves its connection open and fit for the next request', async () => {
-  const guard = await startGuard({ mode: 'repair', stdio: ['ignore', 'ignore', 'pipe'] });
+  const guard = await startGuard({
+    mode: 'repair',
+    policy: 'protect: [{ paths: [spec.network] }]',
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   const reviews = KIB.map(losing);
   const outcomes = new Set();
   const repairInTurn = async () => {

@@ -112,7 +112,7 @@ test('half a line that an earlier process left does not spoil the next finding',
 });
 
 test('a reader that stops reading standard output costs findings, not answers or the shutdown', async () => {
-  const guard = await startGuard({ mode: 'enforce' });
+  const guard = await startGuard({ mode: 'enforce', policy: 'unmask: [{ paths: [spec] }]' });
   guard.child.stdout.pause();
   for (let turn = 0; turn < 60; turn++) {
     const review = clobber({ uid: `uid-${turn}` });

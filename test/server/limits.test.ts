@@ -84,7 +84,7 @@ test('a silent connection, a silent TLS session and a stalled body are all close
 });
 
 test('a finding with thousands of paths fits a warning and a log line, and says how many it left out', async () => {
-  const audit = await startGuard();
+  const audit = await startGuard({ policy: 'unmask: [{ paths: ["**"] }]' });
   const many = (value) =>
     Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`ключ-${'k'.repeat(60)}-${index}`, value]));
   const before = stored({ metadata: { labels: many('v') }, spec: many('é'.repeat(150)), status: many('v') });

@@ -45,9 +45,7 @@ function containers(value) {
   return typeof value === 'object' && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
 }
 const pick = (items, choice) => items[choice % items.length];
-const mainHalf = ({ metadata, spec, data }) => [spec, data, metadata.labels];
 const statusHalf = ({ status }) => [status];
-const bothHalves = (object) => [...mainHalf(object), ...statusHalf(object)];
 
 const edit = (kinds, leaf) =>
   fc.record({ kind: fc.constantFrom(...kinds), where: fc.nat(), which: fc.nat(), key, value: values(leaf).value });
@@ -76,7 +74,9 @@ const ANY_EDIT = ['add', 'change', 'remove', 'remove'];
 const manager = fc.constantFrom('creator', 'tuner', 'other', 'other', 'manager', 'helm', 'kubectl-patch');
 
 /** A write to an object that several managers share. `kinds` limits what the write does. */
-export function writes({ kinds = ANY_EDIT, leaf = scalar, kind = {}, section = 'spec' } = {}) {
+export function writes({ kinds = ANY_EDIT, leaf = scalar, kind = {}, section = 'spec', inLabels = true } = {}) {
+  const mainHalf = ({ metadata, spec, data }) => [spec, data, inLabels ? metadata.labels : {}];
+  const bothHalves = (object) => [...mainHalf(object), ...statusHalf(object)];
   const { map } = values(leaf);
   const edits = (allowed) => fc.array(edit(allowed, leaf), { minLength: 1, maxLength: 6 });
   const target = fc.constantFrom(

@@ -9,7 +9,7 @@ export const START = Date.UTC(2026, 0, 1, 10);
 /** One replica. A fault would pass for a clean write, so it fails the test. */
 export function engine(policy = '', flags = {}, schemas?) {
   const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
-  if (schemas) guard.schemas = { serving: () => [], ...schemas };
+  if (schemas) guard.schemas = schemas;
   return (review, seenAt = 'validate', second = 0) => {
     const decision = guard.review(readReview(review).update, seenAt, START + second * 1000);
     if (decision.faults.length > 0) throw decision.faults[0].error;
@@ -26,3 +26,15 @@ export const verdictOf = (review, policy?, seenAt?) => summary(engine(policy)(re
 export const patched = (review, patch) =>
   jsonPatch.applyPatch(structuredClone(review.request.object), structuredClone(patch), true).newDocument;
 export const withObject = (review, object) => ({ ...review, request: { ...review.request, object } });
+
+/** The first finding of a write, as the store hands it out. */
+export function storedFinding(review, policy?) {
+  const { findings, exact } = engine(policy)(review);
+  return { ...findings[0], exact: exact.get(findings[0]) };
+}
+
+/** Repair mode, as after a person has protected the first loss of this write. */
+export function repairing(review) {
+  const paths = engine()(review, 'mutate').findings[0].paths.slice(0, 1);
+  return JSON.stringify({ mode: 'repair', protect: [{ paths }] });
+}

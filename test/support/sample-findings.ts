@@ -6,7 +6,7 @@ const account = (name) => `system:serviceaccount:${name}`;
 
 /** Ten minutes of findings from the real engine: three losses, a loop, and two bursts of conflicts. */
 export function sampleFindings() {
-  const review = engine();
+  const review = engine('unmask: [{ paths: [spec] }]');
   const calls = [40, 260, 480].map((second, at) => [
     clobber(
       { name: `lab-${at % 2}`, uid: `lab-${at % 2}`, resourceVersion: `${second}` },

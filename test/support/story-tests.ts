@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { engine, patched, verdictOf, withObject } from './engine.js';
+import { engine, patched, repairing, verdictOf, withObject } from './engine.js';
 import { callsOf, VERDICTS, verdictsIn } from './story-verdicts.js';
 
 const port = { 'f:spec': { 'f:port': {} } };
@@ -43,9 +43,8 @@ export function testStories(recording) {
   test.for(REPAIRS)('repair gives ownership back exactly: %s', ([story, writer, fieldsV1]) => {
     const { review } = callsOf(recording(), story).findLast(({ stage }) => stage === 'mutate');
     const { oldObject, object } = review.request;
-    const repaired = patched(review, engine('{ mode: repair, blockAt: warning }')(review, 'mutate').patch);
-    const { 'patchguard-mark': _mark, ...entries } = entriesOf(repaired);
-    expect(entries).toEqual({
+    const repaired = patched(review, engine(repairing(review))(review, 'mutate').patch);
+    expect(entriesOf(repaired)).toEqual({
       ...entriesOf(oldObject),
       ...(fieldsV1 && { [writer]: { ...entriesOf(object)[writer], fieldsV1 } }),
     });

@@ -11,7 +11,7 @@ import { ROOT } from '../support/processes.js';
 const LAYERS = Object.entries({
   commands: [''],
   webhook: ['server', 'open-reports', 'sinks', 'store', 'tls'],
-  tools: ['testbed', 'doctor', 'views', 'restore', 'replay'],
+  tools: ['testbed', 'doctor', 'marks', 'views', 'restore', 'replay'],
   io: ['decisions', 'store', 'schemas', 'certificates', 'kube', 'input'],
   engine: [
     'cases',

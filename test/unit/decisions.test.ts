@@ -30,13 +30,22 @@ describe('blockAt: protected', () => {
     }
   });
 
-  test('repairs the protected value alone, also on the next pass', () => {
-    const [review, first] = [engine(policyIn('repair')), losingBoth()];
-    const repaired = patched(first, review(first, 'mutate').patch);
-    expect([repaired.spec.source, repaired.spec.network]).toEqual([{ url: 'u' }, undefined]);
-    expect(outcomes(review(withObject(first, repaired)))).toEqual(['collateral logged false']);
+  test('repairs all that a denial would have kept, and stores nothing on the next pass', () => {
+    const review = engine(policyIn('repair'));
+    const first = losingBoth();
+    const verdict = review(first, 'mutate');
+    const repaired = patched(first, verdict.patch);
+    expect(repaired.spec).toEqual({ ...before.spec, size: 2 });
+    expect(outcomes(verdict)).toEqual(['protected repaired true', 'collateral repaired false']);
+    expect(outcomes(review(withObject(first, repaired)))).toEqual([]);
     const second = losingBoth(withVersion(repaired, 11));
-    expect(patched(second, review(second, 'mutate').patch).spec).toEqual(repaired.spec);
+    expect(patched(second, review(second, 'mutate').patch)).toEqual(withVersion(repaired, 11));
+  });
+
+  test('leaves out of a repair what is allowed', () => {
+    const policy = policyIn('repair').replace('protect:', 'allow: [{ paths: [spec.network] }], protect:');
+    const { spec } = patched(losingBoth(), engine(policy)(losingBoth(), 'mutate').patch);
+    expect([spec.source, spec.network]).toEqual([{ url: 'u' }, undefined]);
   });
 
   test("a dry run's denial names no finding, since none is kept", () => {
@@ -59,6 +68,27 @@ describe('decisions', () => {
       decision('path', { protect: [{ paths: ['spec[0]'] }] }),
     ];
     expect(namesOf(statesOf(all, Date.UTC(2026, 5, 1)))).toEqual([['a', 'b'], ['late'], ['large', 'open', 'path']]);
+  });
+
+  test.each([
+    ['a pattern of 40,000 characters', { protect: [{ paths: [`spec.${'a*'.repeat(20_000)}`] }] }, 'limit of 4096'],
+    ['a selector with no value', { allow: [{ users: null, paths: ['spec'] }] }, 'allow[0].users: has no value'],
+    ["an override's selector with no value", { overrides: [{ namespaces: null, mode: 'dry-run' }] }, 'has no value'],
+    ['an expiry with no value', { expires: null }, 'expires: has no value'],
+  ])('one with %s is broken, also where kubectl apply has dropped the key', (_name, spec, problem) => {
+    const pruned = JSON.parse(JSON.stringify(spec, (_key, value) => value ?? undefined));
+    const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ spec }) };
+    expect(decision('a', spec).problem).toContain(problem);
+    expect(readDecision({ metadata: { name: 'a', annotations }, spec: pruned }).problem).toContain(problem);
+  });
+
+  test('an empty section is no mistake, and the longest pattern still blocks', () => {
+    expect(decision('a', { allow: null, protect: [{ paths: ['spec.source'] }] }).problem).toBeUndefined();
+    const paths = [`spec.${'*e'.repeat(2000)}`, 'spec.n*t*k'];
+    const names = [...Array.from({ length: 5000 }, (_, at) => `name-${at}-*`), 'lab'];
+    expect(verdictOf(clobber(), JSON.stringify({ protect: [{ names, paths }] }))).toEqual([
+      'spec-clobber error protected spec.network',
+    ]);
   });
 
   test('past the limit it is the newest that is passed over', () => {

@@ -1,6 +1,6 @@
 // Healthy writes that look like losses, each beside the loss that it must not excuse.
 import { describe, expect, test } from 'vitest';
-import { engine, summary, verdictOf } from '../support/engine.js';
+import { engine, repairing, summary, verdictOf } from '../support/engine.js';
 import { condition, edited, stored, writeOf } from '../support/objects.js';
 
 const account = (name) => `system:serviceaccount:controllers:${name}`;
@@ -35,7 +35,7 @@ describe('a deploy tool', () => {
     expect(engine('{ mode: enforce, blockAt: warning }')(review)).toMatchObject({
       denial: undefined,
       warnings: [],
-      findings: [{ severity: 'info', wouldDeny: false, restore: [{ path: '/spec/backup', value: spec.backup }] }],
+      findings: [{ severity: 'info', wouldDeny: false, masked: [{ path: 'spec.backup' }] }],
     });
   });
 });
@@ -70,13 +70,6 @@ describe('what a deploy tool set', () => {
     expect(dropsFrom('HashiCorp', dropScalar, as('tofu'))).toEqual(NOTED);
     const shared = visitedBy('manager', stored({ spec }, { manager: 'helm' }));
     expect(verdictOf(writeOf(shared, dropScalar, as('any')))).toEqual(['spec-clobber error deployed spec.keepDays']);
-  });
-
-  test('keeps kubectl out of it under a policy that 0.1.0 printed', () => {
-    const review = writeOf(visitedBy('writer', stored({ spec }, { manager: 'kubectl-client-side-apply' })), dropScalar);
-    expect(verdictOf(review, '{ builtIn: false, managers: { declarative: [kubectl-client-side-apply] } }')).toEqual(
-      NOTED,
-    );
   });
 });
 
@@ -169,7 +162,7 @@ describe('what is not lost', () => {
         writeOf(before, ({ spec }) => Object.assign(spec, { api: [kept], scheduler }), { manager, named: true }),
       );
     expect([drops([level('3')], 'creator'), drops([level('1'), level('3')], 'creator')]).toEqual([[], []]);
-    expect(drops([level('2')], 'guest')).toEqual(['spec-clobber warning doubtful/one-thing spec.api']);
+    expect(drops([level('2')], 'guest')).toEqual(['spec-clobber warning doubtful/one-thing spec.api[name=v][value=*]']);
   });
 
   test('items whose names live on under other keys', () => {
@@ -283,7 +276,7 @@ test('one key that is listed twice does not hide the loss of others', () => {
   review.request.object.spec.parts = env('aad');
   expect(verdictOf(review)).toEqual(['spec-clobber warning doubtful/chosen spec.parts[name=b] spec.parts[name=c]']);
   expect(
-    engine('{ mode: repair, blockAt: warning }')(review, 'mutate')
+    engine(repairing(review))(review, 'mutate')
       .patch.slice(0, 2)
       .map(({ path }) => path),
   ).toEqual(['/spec/parts/1', '/spec/parts/3']);

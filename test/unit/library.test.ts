@@ -27,7 +27,9 @@ test('review answers as either hook, or as both, under a policy given as text or
       (stage) => createGuard({ policy: 'mode: enforce' }).review(clobber(), { stage }).allowed,
     ),
   ).toEqual([false, false, false]);
-  expect(createGuard({ policy: { mode: 'repair' } }).review(clobber()).patch[0]).toEqual({
+  expect(
+    createGuard({ policy: { mode: 'repair', protect: [{ paths: ['spec.network'] }] } }).review(clobber()).patch[0],
+  ).toEqual({
     op: 'add',
     path: '/spec/network',
     value: { vpc: 'main' },

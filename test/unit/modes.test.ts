@@ -13,6 +13,7 @@ function outcome(policy, review, seenAt) {
     .join(' ');
 }
 
+const PROTECT = 'protect: [{ paths: [spec.network] }]';
 const collapse = writeOf(stored({ spec: { a: 1, b: 2 } }), (object) => Object.assign(object, { spec: {} }));
 const bareRemoval = (metadata?) =>
   writeOf(stored({ metadata, spec: { a: 1, b: { c: 2 } } }), ({ spec }) => delete spec.b);
@@ -21,15 +22,16 @@ test.each([
   ['mode: dry-run', clobber(), 'warn logged', 'warn logged'],
   ['mode: enforce', clobber(), 'deny denied', 'deny denied'],
   ['mode: enforce', collapse, 'deny denied', 'deny denied'],
-  ['mode: repair', clobber(), 'patch warn repaired', 'deny denied'],
+  ['mode: repair', clobber(), 'deny denied', 'deny denied'],
+  [`{ mode: repair, ${PROTECT} }`, clobber(), 'patch warn repaired', 'deny denied'],
   ['mode: enforce', bareRemoval(), 'logged', 'logged'],
   ['{ mode: enforce, blockAt: warning }', bareRemoval(), 'deny denied', 'deny denied'],
-  ['{ mode: repair, blockAt: warning }', bareRemoval(), 'patch warn repaired', 'deny denied'],
+  ['{ mode: repair, blockAt: warning }', bareRemoval(), 'deny denied', 'deny denied'],
   ['{ mode: enforce, blockAt: warning }', bareRemoval({ deletionTimestamp: timeAt(0) }), 'logged', 'logged'],
   ['{ mode: enforce, rules: { spec-clobber: off } }', collapse, '', ''],
   ['{ mode: enforce, rules: { spec-clobber: log } }', collapse, 'logged', 'logged'],
   ['{ mode: enforce, rules: { spec-clobber: warn } }', bareRemoval(), 'warn logged', 'warn logged'],
-  ['{ mode: enforce, rules: { spec-clobber: repair } }', collapse, 'patch warn repaired', 'deny denied'],
+  [`{ mode: enforce, rules: { spec-clobber: repair }, ${PROTECT} }`, clobber(), 'patch warn repaired', 'deny denied'],
   ['{ mode: dry-run, rules: { spec-clobber: deny } }', collapse, 'warn logged', 'warn logged'],
 ])('%s, write %#', (policy, review, mutating, validating) => {
   expect([outcome(policy, review, 'mutate'), outcome(policy, review, 'validate')]).toEqual([mutating, validating]);

@@ -65,7 +65,8 @@ test("a Secret's data is not kept", () => {
 
 /** Two replicas, of which one reads through the cache and gets frozen objects. Returns whether there was a repair. */
 function comparer() {
-  const [cache, sharing, plain] = [new PieceCache(), engine('mode: repair'), engine('mode: repair')];
+  const policy = '{ mode: repair, protect: [{ paths: [spec.*, status.*] }] }';
+  const [cache, sharing, plain] = [new PieceCache(), engine(policy), engine(policy)];
   return (review, stage) => {
     const text = JSON.stringify(review);
     const decision = sharing(frozen(cache.parse(text)), stage);

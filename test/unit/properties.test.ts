@@ -1,9 +1,13 @@
 import fc from 'fast-check';
 import { beforeEach, expect, test } from 'vitest';
+import { viewOf } from '../../src/engine/cases/case-view.js';
+import { Cases } from '../../src/engine/cases/cases.js';
 import { readItems } from '../../src/engine/fields/fields-v1.js';
 import { Locator } from '../../src/engine/fields/keyed-list.js';
-import { formatPath, pathKey } from '../../src/engine/fields/path.js';
+import { formatPath, lineage, pathKey } from '../../src/engine/fields/path.js';
 import { PathError, parsePath, parsePathList } from '../../src/engine/fields/path-parser.js';
+import { sentence } from '../../src/engine/findings/finding.js';
+import { withTextHidden, withValuesShown } from '../../src/engine/findings/hide-text.js';
 import { answer } from '../../src/engine/guard/admission-response.js';
 import { Guard } from '../../src/engine/guard/guard.js';
 import { parsePolicy } from '../../src/engine/policy/parse.js';
@@ -12,6 +16,9 @@ import { readReview } from '../../src/engine/write/admission-review.js';
 import { Write } from '../../src/engine/write/write.js';
 import { restorableOf } from '../../src/tools/restore/restorable.js';
 import { planRestore } from '../../src/tools/restore/restore-plan.js';
+import { explanation } from '../../src/tools/views/explanation.js';
+import { terminalMarkup } from '../../src/tools/views/markup.js';
+import { openReport } from '../../src/webhook/open-reports/open-report.js';
 import { mangled, writes } from '../support/arbitraries.js';
 import { patched, withObject } from '../support/engine.js';
 import { timeAt, withVersion } from '../support/objects.js';
@@ -29,8 +36,10 @@ function under(text) {
     return decision;
   };
 }
-const quiet = 'write-loop: "off", field-fight: "off"'; // the runs share a history
-const repair = under(`{ mode: repair, rules: { ${quiet} } }`);
+const quiet = 'write-loop: "off", field-fight: "off", written-back: "off"'; // the runs share a history
+const repair = under(
+  `{ mode: repair, protect: [{ paths: [spec.a, spec.b, status.a] }], unmask: [{ paths: ["**"] }], rules: { ${quiet} } }`,
+);
 let strict;
 beforeEach(() => {
   strict = under('{ mode: repair, blockAt: warning, protect: [{ paths: [spec.a, "**.b"] }] }');
@@ -96,7 +105,7 @@ test("a repaired write has its lost values back, no error left, and the writer's
       .flatMap(({ paths }) => paths.map(parsePath));
     for (const path of restored) expect(at(result, path)).toEqual(at(review.request.oldObject, path));
     for (const { path, after, reordered } of new Write(readReview(review).update, 'accepted').changes) {
-      if (!reordered && !restored.some((lost) => pathKey(lost) === pathKey(path)))
+      if (!reordered && !restored.some((lost) => lineage(path).includes(pathKey(lost))))
         expect(at(result, path)).toEqual(after);
     }
   });
@@ -139,16 +148,57 @@ test('a neutralised write changed no content, and leaves the stored object', () 
 test('no Secret value appears in any output', () => {
   const secrets = writes({
     kind: { apiVersion: 'v1', kind: 'Secret' },
+    inLabels: false,
     section: 'data',
     leaf: fc.constantFrom('hunter1', 'hunter2'),
   });
   holdsOften(fc.tuple(secrets, seenAt, fc.boolean()), ([review, stage, isStale]) => {
+    for (const object of [review.request.object, review.request.oldObject]) delete object.status;
     const decision = strict(isStale ? withObject(review, withVersion(review.request.object, 9)) : review, stage);
     if (decision.findings.length === 0) return 'skipped';
     // A repair's patch is the one thing that has to carry the values.
-    expect(JSON.stringify(decision.findings) + answer('uid', { ...decision, patch: undefined }, false)).not.toContain(
-      'hunter',
-    );
+    expect(
+      JSON.stringify([decision.findings, ...decision.exact.values()]) +
+        answer('uid', { ...decision, patch: undefined }, false),
+    ).not.toContain('hunter');
+  });
+});
+
+test('a random string at a random place appears in no output, unless it is asked for', () => {
+  const secret = fc
+    .tuple(fc.string({ unit: 'binary' }), fc.stringMatching(/^[a-zA-Z0-9]{12,40}$/))
+    .chain(([around, core]) => {
+      // As a value it may have any form. As a key it has one that no name has.
+      const leaf = fc.constantFrom(
+        core,
+        around + core,
+        `{"a":"${core}"}`,
+        `a:\n  b: ${core}\n`,
+        { [`u:${core}@host`]: 1 },
+        7,
+      );
+      return fc.tuple(fc.constant(core), writes({ leaf, kinds: ['change', 'remove', 'remove'], inLabels: false }));
+    });
+  holdsOften(fc.tuple(secret, seenAt, fc.boolean()), ([[core, review], stage, isStale]) => {
+    const verdict = strict(isStale ? withObject(review, withVersion(review.request.object, 9)) : review, stage);
+    const { findings, exact } = verdict;
+    const kept = findings.map((finding) => ({ ...finding, exact: exact.get(finding) }));
+    const cases = new Cases(new Policy(), { keepsValuesOf: () => true });
+    for (const finding of kept) cases.add(finding);
+    const outputs = [
+      findings,
+      findings.map((finding) => sentence(finding)),
+      answer('uid', { ...verdict, patch: undefined }, false),
+      kept.map((finding) => ({ ...withTextHidden(withValuesShown(finding)), exact: undefined })),
+      cases
+        .all()
+        .map((found) => [
+          explanation(found, viewOf(found), found.sample, terminalMarkup),
+          openReport('r', 'n', [found]),
+        ]),
+    ];
+    expect(JSON.stringify(outputs)).not.toContain(core);
+    if (!JSON.stringify(kept.map((finding) => withValuesShown(finding))).includes(core)) return 'skipped';
   });
 });
 

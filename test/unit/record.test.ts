@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { Recorder } from '../../src/webhook/sinks/recorder.js';
-import { engine, summary } from '../support/engine.js';
+import { engine, repairing, summary } from '../support/engine.js';
 import { clobber, edited, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 
 /** Plays `[mode, review, hook, second]` calls through one replica's recorder. */
@@ -10,7 +10,7 @@ async function recorded(calls) {
   const sink = { add: (finding, { isRepeat }) => isRepeat || lines.push(finding.action) };
   const recorder = new Recorder([sink], metrics, () => {});
   for (const [mode, review, hook, second] of calls)
-    recorder.record(engine(`mode: ${mode}`)(review, hook, second), false);
+    recorder.record(engine(mode === 'repair' ? repairing(review) : `mode: ${mode}`)(review, hook, second), false);
   const { values } = await metrics.registry.getSingleMetric('patchguard_findings_total').get();
   return { lines, counts: Object.fromEntries(values.map(({ labels, value }) => [labels.action, value])) };
 }
@@ -56,8 +56,8 @@ test('a denial at the mutating hook also names what it would have left to the va
 });
 
 test('a repair promises nothing of the write', () => {
-  expect(engine('mode: repair')(clobber(), 'mutate').warnings).toEqual([
-    expect.stringContaining('spec.size. The lost values were put back into this request. Patch'),
+  expect(engine(repairing(clobber()))(clobber(), 'mutate').warnings).toEqual([
+    expect.stringContaining('spec.network. The lost values were put back into this request. Patch'),
   ]);
 });
 
@@ -120,7 +120,7 @@ test('status that came along with a copy from another cluster is not called disc
   ]);
 });
 
-test('a value that its owner writes back is noted, unlike another value or a restore', () => {
+test('a place that is set again after a loss is noted, with how', () => {
   const writesBack = (network, options?) => {
     const [review, loss] = [engine(), clobber()];
     review(loss);
@@ -129,9 +129,27 @@ test('a value that its owner writes back is noted, unlike another value or a res
       user: 'system:creator',
       ...options,
     });
-    return review(write).findings.map(({ rule, owners, paths }) => [rule, ...owners, ...paths].join(' '));
+    return review(write).findings.map(({ reason, owners, paths }) => [reason, ...owners, ...paths].join(' '));
   };
-  expect(writesBack({ vpc: 'main' })).toEqual([`written-back ${WRITER} spec.network`]);
-  expect(writesBack({ vpc: 'other' })).toEqual([]);
-  expect(writesBack({ vpc: 'main' }, { manager: 'patchguard-restore', named: true })).toEqual([]);
+  expect(writesBack({ vpc: 'main' })).toEqual([`same-value ${WRITER} spec.network`]);
+  expect(writesBack({ vpc: 'other' })).toEqual([`set-again ${WRITER} spec.network`]);
+  expect(writesBack({ vpc: 'main' }, { manager: 'patchguard-restore', named: true })).toEqual([
+    `restored ${WRITER} spec.network`,
+  ]);
+});
+
+test('a finalizer that is taken off eight times in one second is eight writes, and a fight of the one who takes it', () => {
+  const review = engine();
+  const lines = [];
+  const recorder = new Recorder([{ add: ({ rule, user }) => lines.push(`${rule} ${user}`) }], new Metrics(), () => {});
+  let object = stored({ metadata: { finalizers: ['a.io/b'] }, spec: { size: 1 } }, { manager: 'victim' });
+  for (let turn = 0; turn < 16; turn++) {
+    const manager = turn % 2 ? 'victim' : 'taker';
+    const change = ({ metadata }) => Object.assign(metadata, { finalizers: turn % 2 ? ['a.io/b'] : undefined });
+    const write = writeOf(object, change, { manager, user: `system:${manager}`, second: 0 });
+    for (const hook of ['mutate', 'validate']) recorder.record(review(write, hook), false);
+    object = withVersion(write.request.object, 11 + turn);
+  }
+  expect(lines.filter((line) => line === 'metadata-clobber system:taker')).toHaveLength(8);
+  expect(lines.filter((line) => line.startsWith('field-fight'))).toEqual(['field-fight system:taker']);
 });

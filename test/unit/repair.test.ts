@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { engine, patched, verdictOf, withObject } from '../support/engine.js';
+import { engine, patched, repairing, verdictOf, withObject } from '../support/engine.js';
 import { condition, stored, writeOf } from '../support/objects.js';
 
 function repaired(review) {
-  const object = patched(review, engine('{ mode: repair, blockAt: warning }')(review, 'mutate').patch);
+  const object = patched(review, engine(repairing(review))(review, 'mutate').patch);
   expect(verdictOf(withObject(review, object))).toEqual([]);
   return object;
 }
@@ -61,10 +61,10 @@ test.each([
   ['a path through __proto__', JSON.parse('{"size": 1, "__proto__": {"a": 1}}'), { size: 2 }],
   ['an atomic list that holds new items', { ports: [1, 2, 3] }, { ports: [9] }],
 ])('%s cannot be repaired exactly, and is denied', (_name, from, to) => {
-  const review = writeOf(stored({ spec: from }), (object) => Object.assign(object, { spec: to }));
-  expect(engine('{ mode: repair, blockAt: warning }')(review, 'mutate')).toMatchObject({
+  const review = writeOf(stored({ spec: { ...from, ref: 'r' } }), (object) => Object.assign(object, { spec: to }));
+  expect(engine('{ mode: repair, protect: [{ paths: [spec.ref] }] }')(review, 'mutate')).toMatchObject({
     denial: expect.stringContaining('This write cannot be repaired.'),
     patch: undefined,
-    findings: [{ action: 'denied' }],
+    findings: expect.toSatisfy((findings) => findings.every(({ action }) => action === 'denied')),
   });
 });

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { restorableOf } from '../../src/tools/restore/restorable.js';
 import { planRestore } from '../../src/tools/restore/restore-plan.js';
-import { engine, patched, summary, verdictOf } from '../support/engine.js';
+import { engine, patched, storedFinding, summary, verdictOf } from '../support/engine.js';
 import { condition, edited, stored, writeOf } from '../support/objects.js';
 
 const struct = (fields, more?) => ({ fields: new Map(Object.entries(fields)), ...more });
@@ -20,7 +20,8 @@ const becomes = (from, to, options?) => writeOf(stored({ spec: { ...spec, ...fro
 const owner = { manager: 'creator' };
 
 function restored(review, judge = engine()) {
-  const [finding] = judge(review).findings;
+  const { findings, exact } = judge(review);
+  const finding = { ...findings[0], exact: exact.get(findings[0]) };
   return patched(review, planRestore(review.request.object, finding, restorableOf(finding).values).patch).spec;
 }
 
@@ -72,7 +73,7 @@ describe('an atomic list', () => {
     expect(restored(becomes({ taints: [gpu, drain] }, { taints: [gpu, fresh] })).taints).toEqual([gpu, drain, fresh]);
     const shortened = becomes({ zones: ['-a', '-b'] }, { zones: ['-a'], size: 2 });
     expect(restored(shortened).zones).toEqual(['-a', '-b']);
-    const [finding] = engine()(shortened).findings;
+    const finding = storedFinding(shortened);
     expect(planRestore(stored({ spec: { zones: ['-c'] } }), finding, restorableOf(finding).values)).toEqual({
       patch: [],
       placed: [],
@@ -86,7 +87,10 @@ describe('an atomic list', () => {
   ])('can have %s protected', (path, from, to) => {
     const review = becomes(from, to, owner);
     const policy = `{ mode: repair, protect: [{ paths: ['${path}'] }] }`;
-    expect([verdictOf(review), verdictOf(review, policy)]).toEqual([[], [`spec-clobber error protected ${path}`]]);
+    expect([verdictOf(review), verdictOf(review, policy)]).toEqual([
+      [],
+      [`spec-clobber error protected ${path.replace(/\[".*/, '[*]')}`],
+    ]);
     expect(patched(review, engine(policy)(review, 'mutate').patch)).toEqual(review.request.oldObject);
   });
 

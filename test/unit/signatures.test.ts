@@ -212,7 +212,7 @@ describe('two users under one manager name', () => {
 });
 
 test.each([
-  ['error collateral', { added: '1' }],
+  ['warning doubtful/chosen', { added: '1' }],
   ['info bare-removal', {}],
 ])('two keys of data go and three stay: %s', (verdict, added) => {
   const kept = { a: '1', b: '2', c: '3' };

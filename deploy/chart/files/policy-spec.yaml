@@ -13,30 +13,45 @@ properties:
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         kinds:
           description: Kinds, such as Machine.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         namespaces:
           description: Namespaces of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         names:
           description: Names of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         users:
           description: User names, such as system:serviceaccount:NAMESPACE:NAME.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         mode:
           description: dry-run logs, enforce denies errors, repair puts lost values back.
           type: string
@@ -44,6 +59,7 @@ properties:
             - dry-run
             - enforce
             - repair
+          nullable: true
         blockAt:
           description: "Where the loss rules act: on what must stay, on all errors, or on warnings too."
           type: string
@@ -51,6 +67,7 @@ properties:
             - protected
             - error
             - warning
+          nullable: true
         rules:
           description: What to do about each rule, in place of what the mode would do.
           type: object
@@ -63,6 +80,7 @@ properties:
                 - warn
                 - deny
                 - repair
+              nullable: true
             status-drop:
               type: string
               enum:
@@ -71,6 +89,7 @@ properties:
                 - warn
                 - deny
                 - repair
+              nullable: true
             metadata-clobber:
               type: string
               enum:
@@ -79,6 +98,7 @@ properties:
                 - warn
                 - deny
                 - repair
+              nullable: true
             timestamp-only:
               type: string
               enum:
@@ -87,50 +107,61 @@ properties:
                 - warn
                 - deny
                 - repair
+              nullable: true
             status-discarded:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             status-rollback:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             stale-write:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             conflict-burst:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             write-loop:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             field-fight:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
             written-back:
               type: string
               enum:
                 - "off"
                 - log
                 - warn
+              nullable: true
+          nullable: true
           x-kubernetes-preserve-unknown-fields: true
+      nullable: true
       x-kubernetes-preserve-unknown-fields: true
+    nullable: true
   allow:
     description: Writes that look wrong and are meant.
     type: array
@@ -143,36 +174,54 @@ properties:
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         kinds:
           description: Kinds, such as Machine.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         namespaces:
           description: Namespaces of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         names:
           description: Names of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         users:
           description: User names, such as system:serviceaccount:NAMESPACE:NAME.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         managers:
           description: Field managers of the writer.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         rules:
           description: "The rules to silence. Default: the three loss rules."
           minItems: 1
@@ -191,16 +240,24 @@ properties:
               - write-loop
               - field-fight
               - written-back
+            nullable: true
+          nullable: true
         paths:
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
           description: Paths as findings print them. * and ? match within a step, ** any depth.
+          nullable: true
         reason:
           description: Why this is healthy, for the next reader.
           type: string
+          nullable: true
+      nullable: true
       x-kubernetes-preserve-unknown-fields: true
+    nullable: true
   protect:
     description: Paths whose loss is an error whoever owns them.
     type: array
@@ -213,36 +270,54 @@ properties:
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         kinds:
           description: Kinds, such as Machine.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         namespaces:
           description: Namespaces of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         names:
           description: Names of the object.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         users:
           description: User names, such as system:serviceaccount:NAMESPACE:NAME.
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
+          nullable: true
         paths:
           minItems: 1
           type: array
           items:
             type: string
+            maxLength: 4096
+            nullable: true
           description: Paths as findings print them. * and ? match within a step, ** any depth.
+          nullable: true
         except:
           description: Who may remove these paths. A match in either list is enough.
           type: object
@@ -253,21 +328,33 @@ properties:
               type: array
               items:
                 type: string
+                maxLength: 4096
+                nullable: true
+              nullable: true
             managers:
               description: Field managers.
               minItems: 1
               type: array
               items:
                 type: string
+                maxLength: 4096
+                nullable: true
+              nullable: true
+          nullable: true
           x-kubernetes-preserve-unknown-fields: true
       required:
         - paths
+      nullable: true
       x-kubernetes-preserve-unknown-fields: true
+    nullable: true
   reason:
     description: Why, for the next reader.
     type: string
+    nullable: true
   expires:
     description: From this time on it has no effect.
     type: string
     format: date-time
+    nullable: true
+nullable: true
 x-kubernetes-preserve-unknown-fields: true

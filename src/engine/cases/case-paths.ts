@@ -1,4 +1,4 @@
-import { ANY_ITEM, formatPath, isItem, type Path, type Step } from '../fields/path.js';
+import { ANY_ITEM, formatPath, HIDDEN_KEY, isItem, type Path, type Step } from '../fields/path.js';
 import { escapeGlob } from '../policy/patterns.js';
 import { groupBy, unique } from '../text/collections.js';
 import type { FindingPath } from './recorded.js';
@@ -23,9 +23,11 @@ const MAX_EXACT = 500;
 const isKeyed = (step: Step): boolean => isItem(step) && step.names.length > 0;
 const shapeOf = (path: Path): Path => path.map((step) => (isKeyed(step) ? ANY_ITEM : step));
 
-function literal(step: Step): Step {
+const literalKey = (key: string): string => (key === HIDDEN_KEY ? key : escapeGlob(key));
+
+export function literal(step: Step): Step {
   if (step === ANY_ITEM) return step;
-  return isItem(step) ? { names: step.names, values: step.values.map(escapeGlob) } : escapeGlob(step);
+  return isItem(step) ? { names: step.names, values: step.values.map(literalKey) } : literalKey(step);
 }
 
 /** The paths of one case. */

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { caseIdOf } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
 import { hasLanded, type ObjectReference, objectLabel } from '../findings/finding.js';
 import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
@@ -26,11 +26,6 @@ function keepFew<Item>(items: Item[], added: Item | undefined, nameOf: (item: It
 /** Above zero where `a` ranks higher, by the first number in which they differ. */
 const compare = (a: readonly number[], b: readonly number[]): number =>
   a.map((part, at) => part - (b[at] ?? 0)).find(Boolean) ?? 0;
-
-export function caseIdOf({ user, object, rule }: StoredFinding): string {
-  const identity = [user, splitApiVersion(object.apiVersion).group, object.kind, rule];
-  return hash('sha256', JSON.stringify(identity)).slice(0, 10);
-}
 
 /** All that one user did to one kind under one rule. */
 export class Case {

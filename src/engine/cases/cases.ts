@@ -1,14 +1,14 @@
 import { hash } from '../fields/hash.js';
+import { blamed, caseIdOf } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
-import { objectLabel } from '../findings/finding.js';
+import { objectLabel, updateOf } from '../findings/finding.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule } from '../policy/vocabulary.js';
-import { Case, caseIdOf, worstCaseFirst } from './case.js';
+import { Case, worstCaseFirst } from './case.js';
 import type { PathState } from './case-paths.js';
 import { type Amounts, Counting } from './counting.js';
 import type { Preview } from './preview.js';
-import { type FindingPath, findingPaths, isProtectable, isProtected, pathsNotAllowed, updateOf } from './recorded.js';
-import { blamed } from './write-backs.js';
+import { type FindingPath, findingPaths, isProtectable, isProtected, pathsNotAllowed } from './recorded.js';
 
 /** One line of a log or record of the store, as it was counted. */
 export interface Counted {

@@ -16,16 +16,22 @@ const flag = (name: string, value: string | undefined): string[] => (value ? [`-
 /** Commands that read the same findings as this run did. Standard input is gone by then. */
 export class CommandLines {
   private readonly source: readonly string[];
-  private readonly policies: readonly string[];
+  private readonly cluster: readonly string[];
 
   constructor(files: readonly string[], { store, policies, kubeconfig, context }: SourceFlags) {
+    this.cluster = [...flag('kubeconfig', kubeconfig), ...flag('context', context)];
     this.source = [
       ...files.map((file) => (file === '-' ? 'FILE' : file.replace(/^-/, './-'))),
       ...flag('store', store === HOME_NAMESPACE ? undefined : store),
-      ...flag('kubeconfig', kubeconfig),
-      ...flag('context', context),
+      ...this.cluster,
+      ...flag('policies', policies),
     ];
-    this.policies = flag('policies', policies);
+  }
+
+  takeBack(namespace: string, decision: string): string {
+    return ['kubectl', ...this.cluster, '-n', namespace, 'delete', 'policies.patchguard.io', decision]
+      .map(shellWord)
+      .join(' ');
   }
 
   restoreFinding(id: string): string {
@@ -36,19 +42,17 @@ export class CommandLines {
   forCase({
     id,
     user,
-    kind,
     rule,
     paths,
     hasLostValues,
   }: Case): Partial<Record<'explain' | 'allow' | 'protect' | 'restore', string>> {
     if (user === OTHER_USERS) return {};
-    const about = (verb: string): string => line(verb, id, ...this.source, ...this.policies);
-    const filters = ['--user', escapeGlob(user), '--kind', escapeGlob(kind), '--rule', rule];
+    const about = (verb: string): string => line(verb, id, ...this.source);
     return {
       explain: about('explain'),
       allow: about('allow'),
       ...(isLossRule(rule) && paths.pressing.some((each) => each.isProtectable) && { protect: about('protect') }),
-      ...(hasLostValues && { restore: line('restore', ...this.source, ...filters) }),
+      ...(hasLostValues && { restore: line('restore', ...this.source, '--case', id) }),
     };
   }
 }

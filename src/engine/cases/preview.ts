@@ -1,10 +1,11 @@
 import type { Json } from '../fields/json.js';
 import type { StoredFinding } from '../findings/finding.js';
+import { updateOf } from '../findings/finding.js';
 import { intendedResponse } from '../guard/response.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
 import type { Policy } from '../policy/policy.js';
 import { isFact, isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { type FindingPath, findingPaths, isProtected, pathsNotAllowed, updateOf } from './recorded.js';
+import { type FindingPath, findingPaths, isProtected, pathsNotAllowed } from './recorded.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {

@@ -2,15 +2,13 @@
 
 import { field, isZero, type Json } from '../fields/json.js';
 import type { Path } from '../fields/path.js';
-import { parsePathList } from '../fields/path-parser.js';
 import type { StoredFinding } from '../findings/finding.js';
+import { updateOf } from '../findings/finding.js';
 import { lostValuesOf } from '../findings/lost-values.js';
 import { holdsProtected } from '../loss/effects.js';
 import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule, RULE_IDS } from '../policy/vocabulary.js';
-import { splitApiVersion } from '../shape/api-version.js';
-import type { Update } from '../write/update.js';
 
 /** One of a finding's paths. */
 export interface FindingPath {
@@ -19,19 +17,8 @@ export interface FindingPath {
   readonly value: Json | undefined;
 }
 
-/** As much of the write as a policy's selectors look at. */
-export function updateOf({ object, subresource, user, manager }: StoredFinding): Update {
-  const [{ kind, namespace, name }, { group, version }] = [object, splitApiVersion(object.apiVersion)];
-  const unknown = { before: {}, after: {}, resource: '', dryRun: false };
-  return { ...unknown, group, version, kind, namespace, name, subresource, user, fieldManager: manager };
-}
-
 export function findingPaths(finding: StoredFinding): FindingPath[] {
-  return lostValuesOf(finding).map(({ text, restoration }) => ({
-    text,
-    path: restoration?.path ?? parsePathList(text)[0] ?? [],
-    value: restoration?.value,
-  }));
+  return lostValuesOf(finding).map(({ text, path, restoration }) => ({ text, path, value: restoration?.value }));
 }
 
 /** Undefined where that depends on a value which the finding lacks. */

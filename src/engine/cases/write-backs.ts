@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { hash } from '../fields/hash.js';
+import { blamed } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
 import { type ObjectReference, objectLabel } from '../findings/finding.js';
 import { isLossRule } from '../policy/vocabulary.js';
@@ -22,13 +23,6 @@ export interface WriteBack {
 
 const [MAX_LOSSES, MAX_WRITE_BACKS] = [100_000, 20_000];
 
-/** A `written-back` finding names the owner as its user, but counts against the one who lost the value. */
-export function blamed(finding: StoredFinding): StoredFinding {
-  return finding.rule === WRITTEN_BACK
-    ? { ...finding, user: finding.owners[0] ?? '', manager: '', pod: undefined }
-    : finding;
-}
-
 /** Joins `written-back` findings to their losses, in whatever order they are read. */
 export class WriteBacks {
   isComplete = true;
@@ -37,7 +31,7 @@ export class WriteBacks {
 
   add(finding: StoredFinding): void {
     const [{ id, rule, manager, owners, object, paths }, { user }] = [finding, blamed(finding)];
-    for (const path of isLossRule(rule) || rule === WRITTEN_BACK ? paths : []) {
+    for (const path of isLossRule(rule) || finding.reason === 'same-value' ? paths : []) {
       const key = hash(user, object.uid, objectLabel(object), path);
       if (rule !== WRITTEN_BACK) this.losses.set(key, { id, manager, owners });
       else if (this.found.size >= MAX_WRITE_BACKS) this.isComplete = false;

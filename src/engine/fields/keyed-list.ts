@@ -12,6 +12,11 @@ export function stepTo(item: Json, names: KeyNames): ItemStep {
   return { names, values: names.length === 0 ? [keyText(item)] : names.map((name) => keyText(field(item, name))) };
 }
 
+/** An item with nothing but these keys. */
+export function itemOf({ names, values }: ItemStep): Json {
+  return names.length === 0 ? (values[0] ?? '') : Object.fromEntries(names.map((name, at) => [name, values[at] ?? '']));
+}
+
 export function idOf({ values }: ItemStep): string {
   return values.length === 1 ? (values[0] ?? '') : JSON.stringify(values);
 }

@@ -11,8 +11,8 @@ export interface Entry {
   readonly source: JsonObject;
 }
 
-/** The manager of the entry that holds patchguard's marks. It owns no real field. */
-export const MARK_MANAGER = 'patchguard-mark';
+/** The entry in which earlier releases kept their marks. It owns no real field, and stays until a person lifts it. */
+export const isMark = (entry: Json): boolean => textField(entry, 'manager') === 'patchguard-mark';
 
 export function managedFieldsOf(object: Json | undefined): Json[] {
   return listField(field(object, 'metadata'), 'managedFields');
@@ -31,7 +31,7 @@ export function entriesOf(managedFields: readonly Json[]): Entry[] {
       fields: objectField(source, 'fieldsV1'),
       source,
     }))
-    .filter((entry) => entry.operation !== '' && entry.manager !== MARK_MANAGER);
+    .filter((entry) => entry.operation !== '' && !isMark(entry.source));
 }
 
 /** The same entry in another version of the object. The API server sorts entries by time, so position says nothing. */

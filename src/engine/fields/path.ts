@@ -10,8 +10,11 @@ export type Path = readonly Step[];
 /** `[*]` in a pattern. It is told from a member whose text is a star by being this very object. */
 export const ANY_ITEM: ItemStep = { names: [], values: ['*'] };
 
-const PLAIN_NAME = /^[\w-]+$/;
-const PLAIN_VALUE = /^[\w./:@+-]+$/;
+/** Stands for a key that may not be shown. As a pattern it matches that key. */
+export const HIDDEN_KEY = '*';
+
+const PLAIN_NAME = /^([\w-]+|\*)$/;
+const PLAIN_VALUE = /^([\w./:@+-]+|\*)$/;
 
 export function isItem(step: Step | undefined): step is ItemStep {
   return typeof step === 'object';

@@ -1,6 +1,7 @@
 import { isLeaf } from './fields-v1.js';
 import { isObject, type Json, type JsonObject, without } from './json.js';
-import { counterpart } from './managed-fields.js';
+import type { PatchOperation } from './json-patch.js';
+import { counterpart, isMark } from './managed-fields.js';
 import type { Claim, Ownership } from './ownership.js';
 import type { Path } from './path.js';
 
@@ -83,4 +84,9 @@ export function reassign(
     const fieldsV1 = set.finished();
     return fieldsV1 ? [{ ...entry.source, fieldsV1 }] : [];
   });
+}
+
+/** The operation that gives an object with these managedFields those owners. */
+export function setOwners(managedFields: readonly Json[], owners: readonly Json[]): PatchOperation {
+  return { op: 'add', path: '/metadata/managedFields', value: [...managedFields.filter(isMark), ...owners] };
 }

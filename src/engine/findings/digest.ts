@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { isLossRule } from '../policy/vocabulary.js';
 import type { Finding } from './finding.js';
 
 export const DIGEST_MS = 10 * 60_000;
@@ -23,7 +22,7 @@ export class Digest {
     const key = `${finding.rule} ${finding.user}`;
     const series = this.series.get(key) ?? { since: Date.parse(finding.time), listed: 0, count: 0 };
     if (this.series.size < MAX_SERIES) this.series.set(key, series);
-    if (series.listed++ < LISTED[isLossRule(finding.rule) ? 'losses' : 'conflicts']) return false;
+    if (series.listed++ < LISTED[finding.rule === 'stale-write' ? 'conflicts' : 'losses']) return false;
     Object.assign(series, { count: series.count + 1, latest: finding });
     return true;
   }
@@ -43,9 +42,10 @@ export class Digest {
 
 function sumOf(latest: Finding, count: number, since: number): Finding {
   const seconds = Math.max(1, Math.round((Date.parse(latest.time) - since) / 1000));
-  const sum = isLossRule(latest.rule)
-    ? `${count} more expected losses in ${seconds} s, whose values only the store and --audit-log keep.`
-    : `${count} more conflicts in ${seconds} s, none of them stuck.`;
+  const sum =
+    latest.rule === 'stale-write'
+      ? `${count} more conflicts in ${seconds} s, none of them stuck.`
+      : `${count} more like this in ${seconds} s, which only the store and --audit-log keep.`;
   const id = hash('sha256', `sum ${latest.id}`).slice(0, 16);
   return { ...latest, id, reason: 'summed-up', count, seconds, message: `${sum} The latest: ${latest.message}` };
 }

@@ -1,9 +1,11 @@
 import { anyGlob, type Matcher } from '../policy/patterns.js';
-import type { Finding } from './finding.js';
+import { blamed, caseIdOf } from './case-id.js';
+import type { StoredFinding } from './finding.js';
 
 /** Each is a pattern as in a policy, so `prod-*` works. */
 export interface Filters {
   readonly id?: string;
+  readonly case?: string;
   readonly namespace?: string;
   readonly kind?: string;
   readonly name?: string;
@@ -13,19 +15,19 @@ export interface Filters {
   readonly since?: number;
 }
 
-type Filtered = Pick<Finding, 'id' | 'time' | 'user' | 'object'> & {
-  readonly rule: string;
-  readonly otherIds?: readonly string[];
-};
-
 export const fits = (pattern: string | undefined, ignoreCase = false): Matcher =>
   pattern === undefined ? () => true : anyGlob([pattern.trim()], ignoreCase);
 
-export function matcherFor(filters: Filters): (finding: Filtered) => boolean {
-  const [id, namespace, name] = [fits(filters.id), fits(filters.namespace), fits(filters.name)];
-  const [kind, user, rule] = [fits(filters.kind, true), fits(filters.user), fits(filters.rule)];
+export function matcherFor(filters: Filters): (finding: StoredFinding) => boolean {
+  const id = fits(filters.id);
+  const namespace = fits(filters.namespace);
+  const kind = fits(filters.kind, true);
+  const name = fits(filters.name);
+  const user = fits(filters.user);
+  const rule = fits(filters.rule);
   return (finding) =>
     (id(finding.id) || (finding.otherIds ?? []).some(id)) &&
+    (filters.case === undefined || filters.case.trim() === caseIdOf(blamed(finding))) &&
     namespace(finding.object.namespace) &&
     kind(finding.object.kind) &&
     name(finding.object.name) &&

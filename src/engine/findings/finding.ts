@@ -1,6 +1,8 @@
 import type { Json, JsonObject } from '../fields/json.js';
 import type { PatchOperation } from '../fields/json-patch.js';
 import type { Mode, RuleId, Severity } from '../policy/vocabulary.js';
+import { splitApiVersion } from '../shape/api-version.js';
+import type { Update } from '../write/update.js';
 
 export const FINDING_SCHEMA = 'patchguard/v1';
 
@@ -71,12 +73,16 @@ export interface Finding {
   readonly repeats?: number;
   /** A JSON Patch that puts lost values back into the object as written, in the order of `paths`. */
   readonly restore?: readonly PatchOperation[];
-  /** The lost values that `restore` lacks, with each leaf that may be a credential replaced. */
+  /** The lost values that `restore` lacks, with each hidden key and leaf replaced. */
   readonly masked?: readonly MaskedValue[];
   /** By path, what the write put in place of a lost value, masked likewise. A restore may overwrite that, and nothing else. */
   readonly replacedBy?: JsonObject;
   /** The stored managedFields, cut down to the values in `restore`, so that those can go back to their owners. */
   readonly ownership?: readonly JsonObject[];
+  /** By the path of each list that lost an item, the items that it held, so that one can go back beside its neighbour. */
+  readonly order?: Readonly<Record<string, readonly string[]>>;
+  /** It shows only text that the policy knows to be harmless. */
+  readonly textHidden?: boolean;
   /** Why the last of `paths` have no value in `restore`. */
   readonly withheld?: keyof typeof WITHHELD;
 }
@@ -84,8 +90,14 @@ export interface Finding {
 /** All that a finding says of what was lost. */
 export type LostValues = Pick<
   Finding,
-  'paths' | 'omittedPaths' | 'restore' | 'masked' | 'replacedBy' | 'ownership' | 'withheld'
+  'paths' | 'omittedPaths' | 'restore' | 'masked' | 'replacedBy' | 'ownership' | 'order' | 'withheld' | 'textHidden'
 >;
+
+/** Every key is present, so that spreading these over another finding leaves none of that one's values. */
+export function lostValuesIn(finding: LostValues): LostValues {
+  const { paths, omittedPaths, restore, masked, replacedBy, ownership, order, withheld, textHidden } = finding;
+  return { paths, omittedPaths, restore, masked, replacedBy, ownership, order, withheld, textHidden };
+}
 
 /** A finding from a log or from the store, which a later version with more rules may have written. */
 export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> & {
@@ -99,7 +111,7 @@ export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> 
   readonly landed?: number;
   /** The ids of some of the others. */
   readonly otherIds?: readonly string[];
-  /** From the store alone, where the log's form masks something. It is for `restore`, and is never printed. */
+  /** The lost values with their text, where the finding hides some. Only `restore` and --show-values use them. */
   readonly exact?: LostValues;
   /** From the store alone: the largest other values that a write of this record lost before. */
   readonly earlier?: StoredFinding;
@@ -120,4 +132,12 @@ export function writeOf({ object, subresource, user }: Pick<Finding, 'object' | 
 
 export function objectLabel({ kind, namespace, name }: ObjectReference): string {
   return `${kind} ${namespace && `${namespace}/`}${name}`;
+}
+
+/** As much of the write as a policy's selectors look at. */
+export function updateOf({ object, subresource, user, manager }: StoredFinding): Update {
+  const { kind, namespace, name } = object;
+  const { group, version } = splitApiVersion(object.apiVersion);
+  const unknown = { before: {}, after: {}, resource: '', dryRun: false };
+  return { ...unknown, group, version, kind, namespace, name, subresource, user, fieldManager: manager };
 }

@@ -6,45 +6,59 @@ import type { DraftFinding } from '../rules/rule.js';
 import type { WriteContext } from '../rules/write-context.js';
 import { apiVersionOf } from '../shape/api-version.js';
 import { clip, printable } from '../text/phrases.js';
-import type { Write } from '../write/write.js';
 import { FINDING_SCHEMA, type Finding, type LostValues } from './finding.js';
+import { hideText } from './hide-text.js';
 import { recordLosses, recordPaths } from './lost-values.js';
 
 const NAME_BYTES = 256;
 const MAX_OWNERS = 20;
 const MAX_SETS = 10;
 
+/** An id begins with these digits, which all findings share that one decision would answer in the same words. */
+const ALIKE_DIGITS = 8;
+const APART_DIGITS = 12;
+
+const digest = (parts: unknown, digits: number): string => hash('sha256', JSON.stringify(parts)).slice(0, digits);
+
+/** The store keeps the ids of a record's latest writes alone, and a denial may name an older one. */
+export const areAlike = (id: string, other: string): boolean =>
+  [id, other].every(({ length }) => length === ALIKE_DIGITS + APART_DIGITS) &&
+  other.startsWith(id.slice(0, ALIKE_DIGITS));
+
 export type Outcome = Pick<Finding, 'rule' | 'cluster' | 'mode' | 'action' | 'wouldDeny'>;
 
-/** Turns what a rule saw into the record that is kept. */
+/** The lost values as the log shows them and, where that hides some, as the store keeps them. */
+function valuesOf(
+  { write, policy, masking }: WriteContext,
+  seen: DraftFinding,
+): { shown: LostValues; exact?: LostValues } {
+  if (!seen.losses) return { shown: recordPaths(seen.paths, masking) };
+  const { exact, parts } = recordLosses(write, seen.losses, new Masking(policy, write.update, 'store'));
+  const shown = hideText(exact, parts, masking);
+  const holdsValues = exact.masked !== undefined || (shown !== exact && exact.restore !== undefined);
+  return holdsValues ? { shown, exact } : { shown };
+}
+
+/** Turns what a rule saw into the finding that is kept. Only the store may have `exact`. */
 export function toFinding(
   context: WriteContext,
   seen: DraftFinding,
   { rule, cluster, mode, action, wouldDeny }: Outcome,
   now: number,
-): Finding {
+): { finding: Finding; exact?: LostValues } {
   const { update, stored, uid, identity, progress, writer } = context.write;
-  const { write, masking } = context;
-  const { paths, omittedPaths, ...values } = seen.losses
-    ? recordLosses(write, seen.losses, masking)
-    : recordPaths(seen.paths, masking);
+  const { masking } = context;
+  const { shown, exact } = valuesOf(context, seen);
+  const { paths, omittedPaths, ...values } = shown;
   const time = new Date(now).toISOString();
   // A log that hides the stored version has only the time to tell one conflict from the next.
   const met = stored.resourceVersion || (update.conflicted ? time : '');
-  const identifying = [
-    rule,
-    seen.severity,
-    identity,
-    met,
-    update.subresource,
-    update.user,
-    paths.toSorted(),
-    ...(seen.standsApart ? [seen.reason] : []),
-  ];
+  const alike = [rule, update.user, update.group, update.kind, paths.toSorted()];
+  const apart = [alike, seen.severity, identity, met, update.subresource, seen.standsApart ? seen.reason : ''];
   const name = (text: string): string => clip(text, 2 * NAME_BYTES);
-  return {
+  const finding: Finding = {
     schema: FINDING_SCHEMA,
-    id: hash('sha256', JSON.stringify(identifying)).slice(0, 16),
+    id: digest(alike, ALIKE_DIGITS) + digest(apart, APART_DIGITS),
     time,
     rule,
     severity: seen.severity,
@@ -76,31 +90,23 @@ export function toFinding(
     hint: seen.hint,
     ...(seen.span && { count: seen.span.count, seconds: seen.span.seconds }),
     ...values,
+    textHidden: true,
   };
-}
-
-/** The lost values as the store may keep them, where the log's form hides some that it may. */
-export function exactValues(
-  { write, policy }: WriteContext,
-  { losses }: DraftFinding,
-  finding: Finding,
-): LostValues | undefined {
-  if (!losses || !finding.withheld) return undefined;
-  const exact = recordLosses(write, losses, new Masking(policy, write.update, 'store'));
-  return exact.restore || exact.masked ? exact : undefined;
+  return { finding, exact };
 }
 
 const CHANGES_AN_ATTEMPT = 64;
 
 /**
  * What a write does, whichever stored version it meets. When the API server tries a patch again this stays the same.
- * When a value is put back and lost anew, its owner's time has moved.
+ * When a value is put back and lost anew, its owner's time has moved or, within one second, history knows of it.
  */
-export function attemptOf({ identity, update, timing, changes, stored }: Write): number | undefined {
+export function attemptOf({ write, earlier }: WriteContext): number | undefined {
+  const { identity, update, timing, changes, stored } = write;
   if (timing !== 'current' || changes.length === 0) return undefined;
   const effects = changes.slice(0, CHANGES_AN_ATTEMPT).map(({ path, before, after }) => {
     const times = after === undefined ? stored.ownership.at(path).entries.map(({ time }) => time) : [];
     return [formatPath(path), hashValue(after ?? before), ...times].join();
   });
-  return quickHash(identity, update.user, update.subresource, ...effects);
+  return quickHash(identity, update.user, update.subresource, earlier.lastWriteBack ?? '', ...effects);
 }

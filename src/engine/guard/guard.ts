@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Change } from '../fields/diff.js';
 import type { Path } from '../fields/path.js';
 import { History, NO_EARLIER_WRITES } from '../history/history.js';
+import type { KnownLoss } from '../history/lost-lately.js';
 import { Evidence } from '../loss/evidence.js';
 import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
@@ -13,7 +14,15 @@ import { NO_SCHEMAS, type Schemas } from '../shape/schema.js';
 import type { Update } from '../write/update.js';
 import { Write } from '../write/write.js';
 import { intendedResponse, responseAt, SEEN_AT, type SeenAt } from './response.js';
-import { type Call, decide, type Fault, type Handling, type Install, NOTHING_TO_SAY, type Verdict } from './verdict.js';
+import {
+  type Call,
+  decide,
+  type Fault,
+  type Handling,
+  NOTHING_TO_SAY,
+  type ReplicaFlags,
+  type Verdict,
+} from './verdict.js';
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: WriteContext): boolean {
   return policy.allows(rule, write.update, () => write.writer.manager)(found.map((path) => ({ path })));
@@ -43,7 +52,7 @@ function movesOf(evidence: Evidence): readonly Change[] {
 export class Guard {
   policy: Policy;
   schemas: Schemas = NO_SCHEMAS;
-  install: Install = {};
+  install: ReplicaFlags = {};
   private readonly rules: readonly Rule[];
   private readonly history = new History();
   private readonly kinds = new LRUCache<string, Pick<Update, 'group' | 'version' | 'kind'>>({ max: 500 });
@@ -73,17 +82,19 @@ export class Guard {
       const verdict = this.judge(context, behaviour, { seenAt, now, isRecorded });
       const lands = isLast && write.timing === 'current' && !update.dryRun && !verdict.denial;
       if (lands && write.changes.length > 0) history?.noteLanded(write, now);
-      if (lands && verdict.findings.some(({ action, rule }) => action === 'logged' && isLossRule(rule))) {
-        history?.lostLately.note(
-          write,
-          context.judgements.flatMap(({ loss, verdict }) => (verdict.severity === 'info' ? [] : loss)),
-          now,
-        );
+      if (lands && verdict.findings.some(({ rule }) => isLossRule(rule))) {
+        const losses = context.judgements.map(({ loss }) => loss);
+        history?.lostLately.note(write, losses, now);
       }
       return verdict;
     } catch (error) {
       return { ...NOTHING_TO_SAY, faults: [{ source: 'engine', error }] };
     }
+  }
+
+  /** Tells of a loss that another replica saw, or this one before it started again. */
+  learnOfLoss(known: KnownLoss, now: number): void {
+    this.history.lostLately.learn(known, now);
   }
 
   private judge(context: WriteContext, behaviour: Behaviour, call: Call): Verdict {
@@ -99,7 +110,7 @@ export class Guard {
         faults.push({ source: id, error });
       }
     }
-    if (observed.length === 0 && faults.length === 0 && !context.write.stored.marks.source) return NOTHING_TO_SAY;
+    if (observed.length === 0 && faults.length === 0) return NOTHING_TO_SAY;
     // A write that broke one rule is not understood well enough for another to block it.
     const applied: Behaviour = faults.length > 0 ? { ...behaviour, mode: 'dry-run' } : behaviour;
     const items = observed.map(

@@ -1,8 +1,9 @@
 import type { PatchOperation } from '../fields/json-patch.js';
+import { pathKey } from '../fields/path.js';
 import { type Action, type Finding, type LostValues, sentence } from '../findings/finding.js';
-import { attemptOf, exactValues, toFinding } from '../findings/record.js';
+import { attemptOf, toFinding } from '../findings/record.js';
 import type { Mode, RuleId } from '../policy/vocabulary.js';
-import { tendMarks } from '../repair/marks.js';
+import { isFact } from '../policy/vocabulary.js';
 import { neutralise, repairLosses } from '../repair/repair.js';
 import type { DraftFinding } from '../rules/rule.js';
 import type { WriteContext } from '../rules/write-context.js';
@@ -45,7 +46,7 @@ export interface Handling {
 }
 
 /** What a guard says of where it runs. */
-export interface Install {
+export interface ReplicaFlags {
   readonly cluster?: string;
   /** What the command that a denial names needs after the finding's id. */
   readonly allowFlags?: string;
@@ -61,37 +62,40 @@ export interface Call {
 // Past 4,096 characters the API server cuts every warning to 256, and both hooks may warn.
 const WARNING_BYTES = 2000;
 
-function repairPatch({ evidence, write }: WriteContext, repairs: readonly Handling[]): PatchOperation[] | undefined {
-  const losses = repairs.flatMap(({ seen }) => seen.losses ?? []);
-  return losses.length > 0 ? repairLosses(evidence, losses) : neutralise(write);
-}
-
-function outcomeText({ action, wouldDeny }: Finding, { response }: Handling): string {
+function outcomeText({ action, wouldDeny }: Finding, { response, seen }: Handling): string {
   // The API server validates after this hook, so nothing here can say that the write will land.
   if (action === 'repaired') return 'The lost values were put back into this request.';
-  if (action === 'denied') return response === 'repair' ? 'This write cannot be repaired.' : '';
+  if (action === 'denied') return response === 'repair' && isFact(seen.reason) ? 'This write cannot be repaired.' : '';
   return wouldDeny ? 'Enforce mode would deny this.' : '';
 }
 
-/** Carries out the responses to one write: a denial outranks a repair, and a repair that fails is a denial. */
+/**
+ * Carries out the responses to one write. A denial outranks a repair. Only what must stay calls for a repair, so a
+ * guess by itself is denied, as is a repair that fails.
+ */
 export function decide(
   context: WriteContext,
   items: readonly Handling[],
   mode: Mode,
   call: Call,
-  install: Install,
+  install: ReplicaFlags,
 ): Omit<Verdict, 'faults'> {
-  const { seenAt, now } = call;
-  const repairs = items.filter(({ response }) => response === 'repair');
-  const refused = items.some(({ response }) => response === 'deny');
-  const repair = repairs.length > 0 && !refused ? repairPatch(context, repairs) : undefined;
-  const isDenied = refused || (!repair && repairs.some(({ seen }) => seen.losses));
-  const causesDenial = ({ response, seen }: Handling): boolean =>
-    response === 'deny' || (isDenied && response === 'repair' && seen.losses !== undefined);
+  const { write, policy } = context;
+  const blocks = ({ response, seen }: Handling): boolean =>
+    response === 'deny' || (response === 'repair' && seen.losses !== undefined);
+  const blocking = items.filter(blocks);
+  const mayRepair =
+    blocking.every(({ response }) => response === 'repair') && blocking.some(({ seen }) => isFact(seen.reason));
+  const repair = mayRepair ? repairLosses(write, policy) : undefined;
+  const isDenied = blocking.length > 0 && !repair;
+  const isNoOp = blocking.length === 0 && items.some(({ response }) => response === 'repair');
+  const patch = isNoOp ? neutralise(write) : repair?.patch;
   const actionOf = (item: Handling): Action => {
-    if (item.response === 'repair' && repair) return 'repaired';
+    const { losses } = item.seen;
     // A denied write takes nothing away, whichever of its losses stopped it.
-    return causesDenial(item) || (isDenied && item.seen.losses) ? 'denied' : 'logged';
+    if (isDenied) return blocks(item) || losses ? 'denied' : 'logged';
+    const isPutBack = losses?.every(({ path }) => repair?.paths.has(pathKey(path)));
+    return (isPutBack ?? (patch && item.response === 'repair')) ? 'repaired' : 'logged';
   };
 
   const findings: Finding[] = [];
@@ -101,35 +105,26 @@ export function decide(
   const denials: string[] = [];
   const warnings: string[] = [];
   for (const item of items) {
-    if (item.seen.mayBeUndone && !SEEN_AT[seenAt].isLast) continue;
-    const finding = toFinding(
-      context,
-      item.seen,
-      { rule: item.rule, wouldDeny: item.wouldDeny, cluster: install.cluster, mode, action: actionOf(item) },
-      now,
-    );
+    const { rule, seen, wouldDeny } = item;
+    if (seen.mayBeUndone && !SEEN_AT[call.seenAt].isLast) continue;
+    const outcome = { rule, wouldDeny, cluster: install.cluster, mode, action: actionOf(item) };
+    const { finding, exact: values } = toFinding(context, seen, outcome, call.now);
     (item.summedUp ? summedUp : findings).push(finding);
-    exact.set(finding, exactValues(context, item.seen, finding));
+    exact.set(finding, values);
     if (item.isRoutine) routine.push(finding);
     const text = sentence(finding, outcomeText(finding, item));
-    if (causesDenial(item))
-      denials.push(
-        call.isRecorded ? `${text} To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : text,
-      );
-    else if (item.response === 'warn' || (finding.action === 'repaired' && item.seen.losses)) warnings.push(text);
+    const wayOut = call.isRecorded ? ` To allow it: patchguard allow ${finding.id}${install.allowFlags ?? ''}` : '';
+    if (isDenied && blocks(item)) denials.push(text + wayOut);
+    else if (item.response === 'warn' || (finding.action === 'repaired' && seen.losses)) warnings.push(text);
   }
-  const mayPatch = mode !== 'dry-run' && context.write.progress === 'proposed' && seenAt !== 'either' && !isDenied;
-  // The repair of a loss has seen to the marks itself.
-  const tends = mayPatch && !repairs.some(({ seen }) => seen.losses);
-  const patch = [...(repair ?? []), ...(tends ? tendMarks(context.write, context.evidence.memory.managers()) : [])];
   return {
-    denial: denials.length > 0 ? denials.join(' ') : undefined,
-    patch: patch.length > 0 ? patch : undefined,
+    denial: isDenied ? denials.join(' ') : undefined,
+    patch: patch?.length ? patch : undefined,
     warnings: warnings.map((text) => clip(text, Math.floor(WARNING_BYTES / warnings.length))),
     findings,
     summedUp,
     routine,
     exact,
-    attempt: findings.length > 0 ? attemptOf(context.write) : undefined,
+    attempt: findings.length > 0 ? attemptOf(context) : undefined,
   };
 }

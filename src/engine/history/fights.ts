@@ -21,6 +21,7 @@ export interface Fight extends Span {
   readonly rival: string;
 }
 
+const ABSENT = hashValue(undefined);
 const MOVES_KEPT = 6;
 /** A fight shows in any of its paths, so one huge write need not flush the history. */
 const MAX_PATHS_A_WRITE = 64;
@@ -69,6 +70,11 @@ export class Fights {
     keepLast(moves, move, MOVES_KEPT);
     if (rival === undefined) return undefined;
     path.rate ??= new Rate();
+    // Where one removes a value and the other puts it back, the fight is the first one's doing.
+    if (move.from === ABSENT) {
+      path.rate.add(move.at, limit);
+      return undefined;
+    }
     const span = path.rate.sustain(move.at, limit);
     return span && { ...span, rival };
   }

@@ -16,6 +16,8 @@ export interface EarlierWrites {
   readonly loop?: Loop;
   readonly fights: readonly Fight[];
   readonly writtenBack?: readonly WrittenBack[];
+  /** It changes whenever a lost value of this object is set again. */
+  readonly lastWriteBack?: string;
 }
 
 /** What earlier writes say of who is who. It may raise or clear only what blocks nothing. */
@@ -73,9 +75,10 @@ export class History {
       return { conflict: this.conflicts.add(write, now, thresholds['conflict-burst']), fights: [] };
     if (write.update.dryRun) return NO_EARLIER_WRITES;
     const loop = this.loops.add(write, now, isLast, thresholds['write-loop']);
+    const { writtenBack, lastWriteBack } = this.lostLately.add(write, now);
     // A write that is refused after an earlier look undoes nothing.
-    if (!isLast) return { loop, fights: [] };
+    if (!isLast) return { loop, fights: [], lastWriteBack };
     const fights = this.fights.add(write, moves, now, thresholds['field-fight']);
-    return { loop, fights, writtenBack: this.lostLately.writtenBackBy(write, now) };
+    return { loop, fights, writtenBack, lastWriteBack };
   }
 }

@@ -1,7 +1,7 @@
 import { countLeaves } from '../fields/fields-v1.js';
 import { without } from '../fields/json.js';
-import { LAST_APPLIED } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
+import { LAST_APPLIED } from '../policy/vocabulary.js';
 import { UNNAMED_USER } from '../write/update.js';
 import type { Write } from '../write/write.js';
 

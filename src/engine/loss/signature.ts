@@ -111,9 +111,6 @@ function looksLikeBug(loss: Loss, evidence: Evidence, theirs: readonly Loss[]): 
   if (bug === 'assigned-whole') {
     if (area === 'status' && Array.isArray(value)) return value.length < 2 ? 'one-thing' : undefined;
     if (beside.length < 2) return 'one-thing';
-    // A program reads `data` into a struct and writes back the keys that it knows, so those that stay show no choice.
-    if (area === 'spec' && path.length === 2 && !isItem(path[1]) && evidence.setsAgainst(area).length > 0)
-      return undefined;
     return evidence.remember('spared', parent, () => sparesAnothers(loss, evidence)) ? 'chosen' : undefined;
   }
   if (evidence.setsAgainst(area).length === 0 && !isDeployed(loss, evidence)) return 'sets-nothing';

@@ -1,7 +1,8 @@
 import type { Change } from '../fields/diff.js';
 import { isContainer, isObject, isZero, type Json } from '../fields/json.js';
-import { LAST_APPLIED, Masking } from '../policy/masking.js';
+import { Masking } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
+import { LAST_APPLIED } from '../policy/vocabulary.js';
 import { diffDocuments, fromBase64, mayBeDocument } from '../shape/documents.js';
 import { areaOf } from '../write/halves.js';
 import type { Write } from '../write/write.js';
@@ -69,7 +70,7 @@ export class Signs {
       inner.after === undefined ? !isZero(inner.before) : isShorter(inner.before, inner.after),
     );
     const common = { area: areaOf(path), how: 'overwritten', sign: 'embedded', isProtected: false } as const;
-    if (lost.length > 0 && new Masking(this.policy, update, 'log').hidesByName(path))
+    if (lost.length > 0 && new Masking(this.policy, update, 'store').isRedacted(path))
       return [{ ...common, path, value: before, parent }];
     return lost.map((inner) => ({
       ...common,

@@ -14,6 +14,21 @@ const REFERENCES = [
   'spec.machineTemplate.spec.infrastructureRef',
 ];
 
+const BY_PREFIX = `attachdetach certificate clusterrole-aggregation cronjob daemon-set deployment disruption endpoint
+  endpointslice endpointslicemirroring ephemeral-volume expand job namespace node pv-protection pvc-protection replicaset
+  replication resource-claim resourcequota route selinux-warning service service-account service-cidrs statefulset ttl
+  ttl-after-finished validatingadmissionpolicy-status volumeattributesclass-protection`;
+const BY_NAME = `generic-garbage-collector horizontal-pod-autoscaler legacy-service-account-token-cleaner
+  persistent-volume-binder pod-garbage-collector root-ca-cert-publisher`;
+
+/** The controllers' accounts are named one by one, since add-ons live in kube-system too. */
+const KUBERNETES_USERS = [
+  ...['system:apiserver', 'system:kube-controller-manager', 'system:kube-scheduler', 'system:node:*'],
+  ...[...BY_PREFIX.split(/\s+/).map((name) => `${name}-controller`), ...BY_NAME.split(/\s+/)].map(
+    (name) => `system:serviceaccount:kube-system:${name}`,
+  ),
+];
+
 /** All that patchguard knows of particular kinds and tools, in the format of a user's policy file. */
 export const builtInPolicy: PolicyFile = {
   protect: [
@@ -106,9 +121,31 @@ export const builtInPolicy: PolicyFile = {
       ].map((key) => `**.annotations["${key}"]`),
     },
   ],
-  unmask: [
+  harmless: [
     {
-      paths: ['**.topologyKey', '**.*LabelKeys', '**.imagePullSecrets', '**.caBundle', '**.*Seconds', '**.defaultMode'],
+      paths: [
+        ...['name', 'namespace', 'kind', 'apiVersion', 'image', 'labels.*', 'matchLabels.*'].map(
+          (name) => `**.${name}`,
+        ),
+        ...['type', 'status', 'reason'].map((name) => `status.**.conditions[*].${name}`),
+        'metadata.finalizers[*]',
+        'metadata.ownerReferences[*].*',
+      ],
+    },
+  ],
+  // Under these names a credential may be a key or a number.
+  mask: [
+    {
+      paths: [
+        '**.*tokens',
+        '**.*token',
+        '**.*password*',
+        '**.*secret',
+        '**.*secrets',
+        '**.*credentials',
+        '**.*keys',
+        '**.pin',
+      ],
     },
   ],
   managers: {
@@ -129,10 +166,13 @@ export const builtInPolicy: PolicyFile = {
       'terraform-provider-*',
       'pulumi-*',
     ],
+    manual: ['kubectl*', 'k9s'],
+    creators: ['kubectl-create'],
     wholesale: ['kubectl-replace', 'kubectl'], // `kubectl rollout undo` writes as plain kubectl
     standIns: ['before-first-apply', 'ancient-changes', 'clusterctl', 'velero*', RESTORE_MANAGER],
     shared: ['manager'],
   },
+  users: { kubernetes: KUBERNETES_USERS },
   markers: {
     moving: ['clusterctl.cluster.x-k8s.io/delete-for-move'],
     dryRun: ['topology.cluster.x-k8s.io/dry-run'],

@@ -1,9 +1,10 @@
-import { field, type Json, textField } from '../fields/json.js';
-import { stringifyExact } from '../fields/json-text.js';
+import { field, isObject, type Json, textField } from '../fields/json.js';
+import { parseJson, stringifyExact } from '../fields/json-text.js';
 import { InputError } from '../text/input-error.js';
 import { clip, printable } from '../text/phrases.js';
 import { type Place, validate } from './parse.js';
 import { type DecisionSpec, decisionSchema } from './schema.js';
+import { LAST_APPLIED } from './vocabulary.js';
 
 export const POLICY_OBJECT = { apiVersion: 'patchguard.io/v1', kind: 'Policy' } as const;
 export const DECISION_LIMITS = { count: 2000, kibEach: 64, mibInAll: 4 };
@@ -19,14 +20,32 @@ export interface PolicyDecision {
 
 export type DecisionStates = Record<'active' | 'expired' | 'broken', PolicyDecision[]>;
 
+/** `kubectl apply` drops a key that has no value before it sends the object, and keeps it only in its annotation. */
+function withBlanks(stored: Json | undefined, typed: Json | undefined): Json | undefined {
+  if (Array.isArray(stored) && Array.isArray(typed))
+    return stored.map((item, at) => withBlanks(item, typed[at]) ?? null);
+  if (!isObject(stored) || !isObject(typed)) return stored;
+  const blanks = Object.entries(typed).filter(([, value]) => value === null);
+  const kept = Object.entries(stored).map(([key, value]) => [key, withBlanks(value, field(typed, key))]);
+  return Object.fromEntries([...blanks, ...kept]);
+}
+
+function lastApplied(metadata: Json | undefined): Json | undefined {
+  try {
+    return parseJson(textField(field(metadata, 'annotations'), LAST_APPLIED) || '{}');
+  } catch {
+    return undefined;
+  }
+}
+
 /** `where` names the place of a problem in the spec. */
 export function readDecision(object: Json, where?: (place: Place) => string): PolicyDecision {
-  const [metadata, spec] = [field(object, 'metadata'), field(object, 'spec')];
-  const [name, bytes] = [textField(metadata, 'name'), Buffer.byteLength(stringifyExact(spec ?? null))];
-  const [about, at] = [
-    { name, bytes, created: textField(metadata, 'creationTimestamp') },
-    where ?? (() => printable(name)),
-  ];
+  const metadata = field(object, 'metadata');
+  const spec = withBlanks(field(object, 'spec'), field(lastApplied(metadata), 'spec'));
+  const name = textField(metadata, 'name');
+  const bytes = Buffer.byteLength(stringifyExact(spec ?? null));
+  const about = { name, bytes, created: textField(metadata, 'creationTimestamp') };
+  const at = where ?? (() => printable(name));
   if (spec === undefined) return { ...about, problem: `${at([])}: it has no spec` };
   if (bytes > DECISION_LIMITS.kibEach * 1024)
     return { ...about, problem: `${at([])}: it is over the limit of ${DECISION_LIMITS.kibEach} KiB` };

@@ -45,6 +45,7 @@ function explain(schema: z.ZodType, issue: z.core.$ZodIssue): Problem[] {
       return [{ place, text: wrongWord(place, issue.input, issue.values.map(String)) }];
     case 'invalid_type': {
       const expected = TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`;
+      if (issue.input === null) return [{ place, text: `has no value: give it ${expected}, or leave it out` }];
       return [{ place, text: issue.input === undefined ? 'is missing' : `must be ${expected}` }];
     }
     default:
@@ -66,13 +67,16 @@ function offsetOf(document: Document.Parsed, place: Place): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, place.slice(0, -1));
 }
 
+/** To leave out a selector or an expiry widens an entry, so one with no value is a mistake. */
+const NARROWING = ['groups', 'kinds', 'namespaces', 'names', 'users'];
+
 /** Helm reads a bare `off` as false, and a section whose entries are all commented out reads as null. */
-function asMeant(section: unknown): unknown {
+function asMeant(section: unknown, narrowing = ['expires']): unknown {
   if (!isObject(section)) return section;
-  const entries = Object.entries(section).filter(([, value]) => value !== null);
+  const entries = Object.entries(section).filter(([key, value]) => value !== null || narrowing.includes(key));
   return Object.fromEntries(
     entries.map(([key, value]) => {
-      if (key === 'overrides' && Array.isArray(value)) return [key, value.map(asMeant)];
+      if (key === 'overrides' && Array.isArray(value)) return [key, value.map((entry) => asMeant(entry, NARROWING))];
       if (key !== 'rules' || !isObject(value)) return [key, value];
       return [key, Object.fromEntries(Object.entries(value).map(([rule, set]) => [rule, set === false ? 'off' : set]))];
     }),

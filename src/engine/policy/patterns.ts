@@ -5,21 +5,23 @@ import { parsePath } from '../fields/path-parser.js';
 
 export type Matcher = (text: string) => boolean;
 
-function globSource(glob: string): string {
-  return glob.replace(/\\[*?\\]|[^\w]/g, (token) => {
-    if (token === '*') return '.*';
+/** Each run between stars takes the first place that fits and keeps it, so no pattern can make a match take long. */
+function globExpression(glob: string, ignoreCase: boolean): RegExp {
+  const source = glob.replace(/\\[*?\\]|[^\w]/g, (token) => {
+    if (token === '*') return '\n';
     if (token === '?') return '.';
     return token.length > 1 ? token : `\\u${token.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
+  const [first, ...runs] = source.split(/\n+/);
+  const rest = runs.map((run, at) => (at === runs.length - 1 ? `.*${run}` : `(?=(.*?${run}))(?:\\${at + 1})`));
+  return new RegExp(`^${first}${rest.join('')}$`, ignoreCase ? 'si' : 's');
 }
 
 /** `*` matches any run of characters, `?` one, and a backslash makes either literal. */
 export function anyGlob(globs: readonly string[], ignoreCase = false): Matcher {
-  if (globs.length === 0) return () => false;
-  const [only = ''] = globs;
-  if (globs.length === 1 && !ignoreCase && only === escapeGlob(only)) return (text) => text === only;
-  const pattern = new RegExp(`^(?:${globs.map(globSource).join('|')})$`, ignoreCase ? 'si' : 's');
-  return (text) => pattern.test(text);
+  const exact = new Set(ignoreCase ? [] : globs.filter((glob) => glob === escapeGlob(glob)));
+  const expressions = globs.flatMap((glob) => (exact.has(glob) ? [] : globExpression(glob, ignoreCase)));
+  return (text) => exact.has(text) || expressions.some((expression) => expression.test(text));
 }
 
 export function escapeGlob(text: string): string {

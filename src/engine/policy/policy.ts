@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { equal, type Json } from '../fields/json.js';
+import type { Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Path } from '../fields/path.js';
-import { unique } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
 import type { PolicyDecision } from './decisions.js';
+import { mapLists, mergePolicies } from './merge.js';
 import { anyGlob, type Matcher, PathPatterns } from './patterns.js';
 import { type PolicyData, policySchema } from './schema.js';
 import { type BlockLevel, isLossRule, LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
@@ -28,8 +28,10 @@ export interface Behaviour {
 /** Whether one `allow` entry covers all of these places. Each loss is asked about alone, and any other finding whole. */
 export type Allows = (places: readonly { readonly path: Path; readonly value?: Json }[]) => boolean;
 
+const BUILT_IN = policySchema.parse({ ...builtInPolicy, builtIn: false });
+
 type Selector = Partial<Record<'groups' | 'kinds' | 'namespaces' | 'names' | 'users', string[]>>;
-type Secrecy = 'redact' | 'mask' | 'unmask';
+type Secrecy = 'redact' | 'harmless' | 'mask' | 'unmask';
 type Excuses = (update: Update, manager: () => string) => boolean;
 type Matchers<Lists> = { readonly [Name in keyof Lists]: Matcher };
 
@@ -67,33 +69,8 @@ function excuses({ users = [], managers = [] }: PolicyData['protect'][number]['e
   return (update, managerOf) => user(update.user) || (managers.length > 0 && manager(managerOf()));
 }
 
-function mapLists<Name extends string, Value>(
-  lists: Record<Name, string[]>,
-  convert: (list: string[], name: Name) => Value,
-): Record<Name, Value> {
-  const entries = Object.entries<string[]>(lists).map(([name, list]) => [name, convert(list, name as Name)]);
-  return Object.fromEntries(entries) as Record<Name, Value>;
-}
-
-function withBuiltIn(own: PolicyData): PolicyData {
-  const base = policySchema.parse(builtInPolicy);
-  return {
-    ...own,
-    builtIn: false,
-    allow: [...base.allow, ...own.allow],
-    protect: [...base.protect, ...own.protect],
-    redact: [...base.redact, ...own.redact],
-    mask: equal(own.mask as Json, base.mask as Json) ? base.mask : [...base.mask, ...own.mask],
-    unmask: [...base.unmask, ...own.unmask],
-    managers: mapLists(base.managers, (list, name) => unique([...list, ...own.managers[name]])),
-    users: mapLists(base.users, (list, name) => unique([...list, ...own.users[name]])),
-    markers: mapLists(base.markers, (list, name) => [...list, ...own.markers[name]]),
-    fields: mapLists(base.fields, (list, name) => [...list, ...own.fields[name]]),
-  };
-}
-
 function inForce(own: PolicyData, flags: PolicyFlags): PolicyData & Behaviour {
-  const { mode = 'dry-run', blockAt = 'error', rules = {}, ...rest } = own.builtIn ? withBuiltIn(own) : own;
+  const { mode = 'dry-run', blockAt = 'error', rules = {}, ...rest } = own.builtIn ? mergePolicies(BUILT_IN, own) : own;
   if (!flags.dryRun && !flags.isIncomplete) return { mode: flags.mode ?? mode, blockAt, rules, ...rest };
   const overrides = rest.overrides.map(({ mode: _outranked, ...override }) => override);
   return { mode: 'dry-run', blockAt, rules, ...rest, overrides };
@@ -129,6 +106,7 @@ function entriesOf(data: PolicyData): Entries {
       namesUsers: entry.users !== undefined,
     })),
     redact: data.redact.map(withPaths),
+    harmless: data.harmless.map(withPaths),
     mask: data.mask.map(withPaths),
     unmask: data.unmask.map(withPaths),
   };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { parsePath } from '../fields/path-parser.js';
 import { messageOf } from '../text/input-error.js';
-import { KUBERNETES_USERS, LISTS_BY_DEFAULT, MASK_BY_DEFAULT } from './defaults.js';
 import type { RuleId, Setting } from './vocabulary.js';
 import {
   ADVISORY_RULES,
@@ -13,7 +12,11 @@ import {
   SETTINGS,
 } from './vocabulary.js';
 
-const pathPattern = z.string().superRefine((text, context) => {
+/** Twice the longest path that a finding holds, since each character may need a backslash. */
+const MAX_PATTERN = 4096;
+const pattern = z.string().max(MAX_PATTERN, `is over the limit of ${MAX_PATTERN} characters`);
+
+const pathPattern = pattern.superRefine((text, context) => {
   try {
     parsePath(text);
   } catch (error) {
@@ -23,7 +26,7 @@ const pathPattern = z.string().superRefine((text, context) => {
 
 // An empty list would read as "all" to some and "none" to others.
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).min(1, 'is empty: list something or leave it out');
-const names = (description: string) => listOf(z.string()).optional().describe(description);
+const names = (description: string) => listOf(pattern).optional().describe(description);
 const paths = listOf(pathPattern).describe('Paths as findings print them. * and ? match within a step, ** any depth.');
 
 const kindSelector = {
@@ -75,8 +78,7 @@ const protectEntry = z.strictObject({
 const pathsOfKinds = z.strictObject({ ...kindSelector, paths });
 const count = (value: number) => z.int().min(2).max(1000).default(value);
 const seconds = (value: number) => z.number().positive().max(3600).default(value);
-const words = (description: string, unlessListed: string[] = []) =>
-  z.array(z.string()).default(unlessListed).describe(description);
+const words = (description: string) => z.array(pattern).default([]).describe(description);
 
 const entries = {
   overrides: z
@@ -103,11 +105,9 @@ export const policySchema = z.strictObject({
   builtIn: z.boolean().default(true).describe('Whether the lists below add to the built-in policy or replace it.'),
   ...entries,
   redact: z.array(pathsOfKinds).default([]).describe('Paths whose values are never recorded. Case is ignored.'),
-  mask: z
-    .array(pathsOfKinds)
-    .default(MASK_BY_DEFAULT)
-    .describe('Paths whose values stay out of logs and reports. The store keeps them.'),
-  unmask: z.array(pathsOfKinds).default([]).describe('Paths whose values logs show, whatever their name or form.'),
+  harmless: z.array(pathsOfKinds).default([]).describe('Fields whose text logs show, if it is one plain word.'),
+  mask: z.array(pathsOfKinds).default([]).describe('Paths whose keys, numbers and harmless words logs hide too.'),
+  unmask: z.array(pathsOfKinds).default([]).describe('Paths whose values logs show whole. It outranks mask.'),
   thresholds: z
     .strictObject({
       'conflict-burst': z.strictObject({ perObject: count(5), perKind: count(20), seconds: seconds(30) }).prefault({}),
@@ -121,15 +121,15 @@ export const policySchema = z.strictObject({
       interactive: words('Commands in which a person names what goes.'),
       listRewriting: words('Interactive commands that can replace a whole list by accident.'),
       declarative: words('Tools that prune what left their manifest.'),
-      manual: words('Tools that people run by hand.', LISTS_BY_DEFAULT.manual),
-      creators: words('Commands that create an object from a manifest.', LISTS_BY_DEFAULT.creators),
+      manual: words('Tools that people run by hand.'),
+      creators: words('Commands that create an object from a manifest.'),
       wholesale: words('Commands that replace an object or template on purpose.'),
       standIns: words('Owners that stand in for an unknown writer.'),
       shared: words('Names that unrelated controllers have in common.'),
     })
     .prefault({}),
   users: z
-    .strictObject({ kubernetes: words("Kubernetes' own components, whose writes no guess blocks.", KUBERNETES_USERS) })
+    .strictObject({ kubernetes: words("Kubernetes' own components, whose writes no guess blocks.") })
     .prefault({}),
   markers: z
     .strictObject({

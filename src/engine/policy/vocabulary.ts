@@ -30,7 +30,7 @@ export const BLOCK_LEVELS = ['protected', 'error', 'warning'] as const;
 export type BlockLevel = (typeof BLOCK_LEVELS)[number];
 
 /** The reasons of errors that are no guess, and all that `blockAt: protected` blocks. */
-export const isFact = (reason: string): boolean => ['protected', 'required', 'repeated'].includes(reason);
+export const isFact = (reason: string): boolean => ['protected', 'required'].includes(reason);
 
 /** The mistakes whose signature makes a loss an error. */
 export const BUGS = ['old-types', 'assigned-whole', 'lost-hold'] as const;
@@ -46,6 +46,7 @@ export const LOSS_RULE_OF: Readonly<Record<Area, RuleId>> = {
   metadata: 'metadata-clobber',
 };
 
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export const ALLOW_REMOVAL = 'patchguard.io/allow-removal';
 
 /** Where the chart and install.yaml put the store and the decisions. */

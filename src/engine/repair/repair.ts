@@ -1,15 +1,15 @@
 import { METADATA_CONTENT } from '../fields/diff.js';
 import { equal, field } from '../fields/json.js';
 import { type PatchOperation, putBack, restorationsOf, tryPatch } from '../fields/json-patch.js';
-import { lineage, pathKey } from '../fields/path.js';
-import { reassign } from '../fields/reassign.js';
+import { pathKey } from '../fields/path.js';
+import { reassign, setOwners } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
-import { isUnblockedGuess, type Judgement, judgeLosses } from '../loss/judge.js';
+import { type Judgement, judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/loss.js';
+import type { Policy } from '../policy/policy.js';
+import { LOSS_RULE_OF } from '../policy/vocabulary.js';
 import { unique } from '../text/collections.js';
-import type { Mark } from '../write/marks.js';
 import type { Write } from '../write/write.js';
-import { countPaths, isOwnedByAlias, marksLeft, setManagedFields, versionForMarks, withMarks } from './marks.js';
 
 /** Makes these keys of metadata what they are in the stored object. */
 function asStored({ stored, incoming }: Write, keys: readonly string[]): PatchOperation[] {
@@ -20,71 +20,53 @@ function asStored({ stored, incoming }: Write, keys: readonly string[]): PatchOp
   });
 }
 
-/** A protected path needs no mark, and one would outlast a change of policy. */
-function marksFor(evidence: Evidence, losses: readonly Loss[]): Mark[] {
-  const { update, writer, stored } = evidence.write;
-  const { user, version } = update;
-  const earlier = stored.marks.all.filter((mark) => mark.user === user && mark.version === version);
-  const marked = new Set(earlier.flatMap(({ paths }) => paths.map(pathKey)));
-  const fresh = losses.filter(
-    ({ path, isProtected }) =>
-      !isProtected &&
-      !lineage(path).some((key) => marked.has(key)) &&
-      !isOwnedByAlias(evidence.write, path, writer.manager, evidence.memory.managers()),
-  );
-  return [false, true].map((own) => ({
-    user,
-    version,
-    manager: writer.manager,
-    own,
-    paths: fresh.filter((loss) => own === (evidence.ownersOf(loss).others.length === 0)).map(({ path }) => path),
-  }));
-}
-
 /**
  * The API server works out ownership before the mutating hook, so a value that is only put back would be nobody's,
  * and free to lose again. A repeat that leaves nothing changed must store nothing, or it wakes its writer once more.
  */
-function bookkeeping(evidence: Evidence, losses: readonly Loss[], repaired: Write): PatchOperation[] {
-  const { stored, incoming, update, formerOwners } = evidence.write;
-  const added = marksFor(evidence, losses);
-  const changesNothing = repaired.changes.length === 0;
-  const empties = changesNothing && update.subresource === '' ? asStored(repaired, METADATA_CONTENT) : [];
-  if (!stored.tracked) return empties;
-  const apiVersion = versionForMarks(repaired);
-  const marksStay = countPaths(added) === 0 && (!stored.marks.source || stored.marks.apiVersion === apiVersion);
-  if (changesNothing && marksStay) return [...empties, ...asStored(repaired, ['managedFields'])];
+function bookkeeping(write: Write, losses: readonly Loss[], repaired: Write): PatchOperation[] {
+  const { stored, incoming, update, formerOwners } = write;
+  if (repaired.changes.length === 0) {
+    const empties = update.subresource === '' ? METADATA_CONTENT : [];
+    return asStored(repaired, stored.tracked ? [...empties, 'managedFields'] : empties);
+  }
+  if (!stored.tracked) return [];
   const paths = losses.map(({ path }) => path);
   const unclaimed = losses.filter(({ path }) => formerOwners.byPath.at(path).claims.length === 0);
   const renamed = unique(unclaimed.map(({ area }) => area)).flatMap((area) => formerOwners.strays(area));
-  const managedFields = changesNothing
-    ? stored.managedFields
-    : reassign(incoming.ownership, formerOwners.byPath, paths, renamed);
-  const marks = withMarks(marksLeft(repaired, evidence.memory.managers()), added);
-  return [...empties, setManagedFields(managedFields, marks, apiVersion)];
+  return [setOwners(stored.managedFields, reassign(incoming.ownership, formerOwners.byPath, paths, renamed))];
 }
 
-/** The patch that puts losses back with their ownership and a mark, or undefined where that cannot be done exactly. */
-export function repairLosses(evidence: Evidence, losses: readonly Loss[]): PatchOperation[] | undefined {
-  const { write, policy } = evidence;
+export interface Repair {
+  readonly patch: readonly PatchOperation[];
+  /** The keys of the paths that it puts back. */
+  readonly paths: ReadonlySet<string>;
+}
+
+/** All that a denial would have kept. History has no say, so that each replica and each repeat gets the same. */
+function judgementsOf(write: Write, policy: Policy): Judgement[] {
+  const { rules } = policy.behaviourFor(write.update);
+  return judgeLosses(new Evidence(write, policy)).filter(({ loss }) => rules[LOSS_RULE_OF[loss.area]] !== 'off');
+}
+
+/** Puts back all that the write drops, with its ownership. Undefined where that cannot be done exactly. */
+export function repairLosses(write: Write, policy: Policy): Repair | undefined {
   const patched = (patch: readonly PatchOperation[]): Write | undefined => {
     const after = tryPatch(write.update.after, patch);
     return after && write.leaving(after);
   };
+  const losses = judgementsOf(write, policy).map(({ loss }) => loss);
   if (losses.some(({ how }) => how === 'overwritten')) return undefined;
   const values = putBack(write.update.after, restorationsOf(losses));
-  const patch = values.flatMap(({ operations }) => operations);
-  const withValues = values.every(({ operations }) => operations.length > 0) && patched(patch);
+  const operations = values.flatMap((value) => value.operations);
+  const withValues = values.every((value) => value.operations.length > 0) && patched(operations);
   if (!withValues) return undefined;
-  const whole = [...patch, ...bookkeeping(evidence, losses, withValues)];
+  const patch = [...operations, ...bookkeeping(write, losses, withValues)];
 
   // The result will be judged again, and the writer should not hear of a repair and then be denied.
-  const repaired = patched(whole);
-  const areas = new Set(losses.map(({ area }) => area));
-  const blocks = (judgement: Judgement): boolean =>
-    areas.has(judgement.loss.area) && judgement.verdict.severity === 'error' && !isUnblockedGuess(judgement, evidence);
-  const isSound = repaired && !judgeLosses(new Evidence(repaired, policy)).some(blocks);
-  return isSound ? whole : undefined;
+  const repaired = patched(patch);
+  const isSound = repaired && judgementsOf(repaired, policy).every(({ verdict }) => verdict.severity !== 'error');
+  return isSound ? { patch, paths: new Set(losses.map(({ path }) => pathKey(path))) } : undefined;
 }
 
 /** The patch that makes a write equal to the stored object, so that the API server stores nothing. */

@@ -45,7 +45,7 @@ export class WriteContext {
   /** Paths as a phrase of about `room` characters. */
   named(paths: readonly Path[], room = 300): string {
     const shown = paths.slice(0, MAX_PATHS_IN_TEXT);
-    const names = unique(shown.map((path) => formatPath(this.masking.visiblePart(path))));
+    const names = unique(shown.map((path) => formatPath(this.masking.path(path))));
     return listed(names, room, names.length + paths.length - shown.length);
   }
 }

@@ -18,8 +18,5 @@ export function schemasOf(kinds: readonly KindSchema[]): Schemas {
   for (const { apiVersion, kind, schema } of kinds) {
     versions.set(apiVersion, (versions.get(apiVersion) ?? new Map<string, Schema>()).set(kind, schema));
   }
-  return {
-    of: (apiVersion, kind) => versions.get(apiVersion)?.get(kind),
-    serving: (kind) => [...versions].flatMap(([apiVersion, served]) => (served.has(kind) ? apiVersion : [])),
-  };
+  return { of: (apiVersion, kind) => versions.get(apiVersion)?.get(kind) };
 }

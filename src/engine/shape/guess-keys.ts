@@ -1,7 +1,7 @@
 import { field, isContainer, isObject, type Json } from '../fields/json.js';
 import { type KeyNames, positions } from '../fields/keyed-list.js';
 
-// A key's value ends up in paths, and so in messages. These fields hold names, and never credentials.
+// A key's value ends up in paths, and so in messages. These fields mostly hold names.
 const KEY_FIELDS = ['name', 'key', 'id', 'type', 'role', 'host', 'ip', 'cidr', 'port', 'path'];
 const KEY_ENDING = /[a-z](Name|Id|ID|arn)$/;
 /** What tells apart two items of one key, as two taints may be. */

@@ -24,8 +24,6 @@ export interface Schema {
 export interface Schemas {
   /** `apiVersion` is as in an object: `apps/v1`, or `v1`. */
   of(apiVersion: string, kind: string): Schema | undefined;
-  /** The apiVersions, of any group, in which a kind of this name is served. */
-  serving(kind: string): string[];
 }
 
-export const NO_SCHEMAS: Schemas = { of: () => undefined, serving: () => [] };
+export const NO_SCHEMAS: Schemas = { of: () => undefined };

@@ -3,7 +3,7 @@ import { type Container, isContainer, type Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Ownership } from '../fields/ownership.js';
 import { isItem, type Path, type Step } from '../fields/path.js';
-import { apiVersionOf, type KindName, splitApiVersion } from './api-version.js';
+import { apiVersionOf, type KindName } from './api-version.js';
 import { isConditionList } from './conditions.js';
 import { guessKeys, tellsApart } from './guess-keys.js';
 import type { Schema, Schemas } from './schema.js';
@@ -47,12 +47,6 @@ export class Shape implements Keying {
 
   schemaIn(apiVersion: string): Schema | undefined {
     return this.sources.schemas.of(apiVersion, this.name.kind);
-  }
-
-  /** Empty where the kind's schemas are unknown. */
-  get servedVersions(): string[] {
-    const { group, kind } = this.name;
-    return this.sources.schemas.serving(kind).filter((apiVersion) => splitApiVersion(apiVersion).group === group);
   }
 
   /** The kind is validated in Go, by rules that no schema publishes. */

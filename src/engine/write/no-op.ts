@@ -43,7 +43,7 @@ function sameContent(write: Edit, was: JsonObject, is: JsonObject): boolean {
 function sameOwnership({ stored, incoming }: Edit): boolean {
   const untimed = (entry: JsonObject | undefined) => entry && without(entry, ['time']);
   return (
-    equal(stored.marks.source, incoming.marks.source) &&
+    stored.managedFields.length === incoming.managedFields.length &&
     stored.entries.length === incoming.entries.length &&
     stored.entries.every((entry) => equal(untimed(entry.source), untimed(counterpart(entry, incoming.entries)?.source)))
   );

@@ -1,9 +1,7 @@
 import { field, type Json, textField } from '../fields/json.js';
-import { stepTo } from '../fields/keyed-list.js';
 import { type Entry, entriesOf, managedFieldsOf } from '../fields/managed-fields.js';
 import { Ownership } from '../fields/ownership.js';
-import { isItem, type Path } from '../fields/path.js';
-import { Marks } from './marks.js';
+import type { Path } from '../fields/path.js';
 
 /** One version of the object, with its managedFields read on demand. */
 export class Version {
@@ -13,7 +11,6 @@ export class Version {
   private readonly apiVersion: string;
   private knownEntries?: Entry[];
   private knownOwnership?: Ownership;
-  private knownMarks?: Marks;
 
   constructor(object: Json) {
     this.apiVersion = textField(object, 'apiVersion');
@@ -33,20 +30,12 @@ export class Version {
     return this.knownOwnership;
   }
 
-  get marks(): Marks {
-    this.knownMarks ??= Marks.of(this.managedFields);
-    return this.knownMarks;
-  }
-
   get tracked(): boolean {
     return this.entries.length > 0;
   }
 
-  /** The managers of a path that was read from text, which spells a set member as it does a field. */
   ownersOf(path: Path): string[] {
-    const [parent, last = ''] = [this.ownership.at(path.slice(0, -1)), path.at(-1)];
-    const isMember = !isItem(last) && parent.keyNames?.length === 0;
-    return parent.child(isMember ? stepTo(last, []) : last).entries.map(({ manager }) => manager);
+    return this.ownership.at(path).entries.map(({ manager }) => manager);
   }
 
   annotation(key: string): Json | undefined {

@@ -44,6 +44,8 @@ const stored = z.object({
   masked: z.array(z.object({ path: z.string(), value: z.custom<Json>(), index: z.int().min(0).optional() })).optional(),
   replacedBy: z.custom<JsonObject>(isObject).optional(),
   ownership: z.array(z.custom<JsonObject>(isObject)).optional(),
+  order: z.record(z.string(), z.array(z.string())).optional(),
+  textHidden: z.boolean().optional(),
   withheld: z.enum(['redacted', 'too-large', 'embedded', 'unserved']).optional(),
 });
 

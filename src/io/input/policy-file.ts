@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { field, type Json, listField, textField } from '../../engine/fields/json.js';
 import { POLICY_OBJECT, type PolicyDecision, readDecision, statesOf } from '../../engine/policy/decisions.js';
+import { mergePolicies } from '../../engine/policy/merge.js';
 import { gapIn, type Parsed, parseDocuments, parsePolicy, validatePolicy } from '../../engine/policy/parse.js';
 import { Policy, type PolicyFlags } from '../../engine/policy/policy.js';
 import type { PolicyData } from '../../engine/policy/schema.js';
@@ -23,6 +24,9 @@ export async function readPolicyFile(file: string | undefined): Promise<{ data: 
   return { data, gap: gap && `${displayName(file)}: ${gap}` };
 }
 
+export const addedTo = (base: PolicyData | undefined, later: PolicyData | undefined): PolicyData | undefined =>
+  base && later ? mergePolicies(base, later) : (later ?? base);
+
 const isList = (data: Json): boolean => textField(data, 'kind').endsWith('List');
 
 function decisionsIn({ data, where }: Parsed): PolicyDecision[] {
@@ -35,7 +39,7 @@ function decisionsIn({ data, where }: Parsed): PolicyDecision[] {
   });
 }
 
-/** The files and folders of `--policy`. Of several policy files the last counts, and Policy manifests add to it. */
+/** The files and folders of `--policy`. Each adds to those before it. */
 export async function readPolicyParts(paths: readonly string[] = []): Promise<PolicyParts> {
   let file: PolicyData | undefined;
   const decisions: PolicyDecision[] = [];
@@ -49,7 +53,7 @@ export async function readPolicyParts(paths: readonly string[] = []): Promise<Po
       // A folder in Git may hold other objects, and `kubectl get` may have found none.
       const isManifest = ({ data }: Parsed): boolean => isList(data) || textField(data, 'kind') !== '';
       const mayHoldOthers = name !== path || found.length > 0 || documents.some(({ data }) => isList(data));
-      if (!mayHoldOthers || !documents.every(isManifest)) file = parsePolicy(text, displayName(name));
+      if (!mayHoldOthers || !documents.every(isManifest)) file = addedTo(file, parsePolicy(text, displayName(name)));
     }
   }
   const { broken } = statesOf(decisions, Date.now());

@@ -1,12 +1,16 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
+import { hash as quickHash } from '../../engine/fields/hash.js';
 import { isObject, type Json, type JsonObject, textField } from '../../engine/fields/json.js';
 import { parseJson, stringifyExact } from '../../engine/fields/json-text.js';
+import { parsePathList } from '../../engine/fields/path-parser.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
-import { FINDING_SCHEMA, type Finding, type LostValues } from '../../engine/findings/finding.js';
+import { FINDING_SCHEMA, type Finding, type LostValues, lostValuesIn } from '../../engine/findings/finding.js';
 import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { addTallies, type Tally, tallyOf, totalsOf } from '../../engine/findings/tally.js';
-import { SEVERITIES, type Severity } from '../../engine/policy/vocabulary.js';
+import type { KnownLoss } from '../../engine/history/lost-lately.js';
+import { PLACES_A_WRITE, placeOf } from '../../engine/history/lost-lately.js';
+import { isLossRule, SEVERITIES, type Severity } from '../../engine/policy/vocabulary.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
 import { readFinding } from '../input/findings-file.js';
@@ -38,10 +42,12 @@ export const RANKS = 2 * LEAST_FIRST.length;
 const SEVERITY = 'patchguard.io/severity';
 const LANDED = 'patchguard.io/landed';
 const BYTES = 'patchguard.io/bytes';
+const LOST = 'patchguard.io/lost';
 const LAST_TIME = 'patchguard.io/last-time';
 /** Allows for the key, metadata and managedFields of a record. bench/store.js measures them. */
 const METADATA_BYTES = 1200;
 
+const isWorse = (a: Severity, b: Severity): boolean => LEAST_FIRST.indexOf(a) > LEAST_FIRST.indexOf(b);
 const rankFor = (severity: Severity, landed: boolean): number => 2 * LEAST_FIRST.indexOf(severity) + Number(landed);
 
 /** Errors go last and, within a severity, writes that landed: the others took nothing away. */
@@ -60,12 +66,6 @@ export function recordOf(finding: Finding, exact?: LostValues): StoreRecord {
   const { time, action, severity } = finding;
   const valuesFrom = { time, landed: action === 'logged' };
   return { finding, exact, valuesFrom, firstTime: time, worst: severity, tally: tallyOf(finding) };
-}
-
-/** Every key is present, so that spreading these over another finding leaves none of that one's values. */
-function onlyLostValues(finding: LostValues): LostValues {
-  const { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld } = finding;
-  return { paths, omittedPaths, restore, masked, replacedBy, ownership, withheld };
 }
 
 function earlierOf(records: readonly StoreRecord[], kept: StoreRecord): StoredFinding | undefined {
@@ -94,13 +94,17 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
   const landed = [known, added].filter(({ valuesFrom }) => valuesFrom.landed);
   const kept = (landed.length === 1 && landed[0]) || later(({ valuesFrom }) => valuesFrom.time);
   const { id, object, owners } = kept.finding;
+  const latest = later(({ finding }) => finding.time).finding;
+  const { time, action, mode, stage } = latest;
+  // A controller's repeat sets nothing, and so looks harmless. It must not close the case of the first write.
+  const severest = [known, added].map(({ finding }) => finding).find((each) => isWorse(each.severity, latest.severity));
   return {
-    finding: { ...later(({ finding }) => finding.time).finding, id, object, owners, ...onlyLostValues(kept.finding) },
+    finding: { ...(severest ?? latest), time, action, mode, stage, id, object, owners, ...lostValuesIn(kept.finding) },
     exact: kept.exact,
     earlier: earlierOf([added, known], kept),
     valuesFrom: kept.valuesFrom,
     firstTime: later(({ firstTime }) => firstTime) === added ? known.firstTime : added.firstTime,
-    worst: LEAST_FIRST.indexOf(known.worst) > LEAST_FIRST.indexOf(added.worst) ? known.worst : added.worst,
+    worst: isWorse(known.worst, added.worst) ? known.worst : added.worst,
     tally: addTallies(known.tally, added.tally),
   };
 }
@@ -108,6 +112,11 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
 export function toStoredFinding({ finding, exact, earlier, firstTime, tally }: StoreRecord): StoredFinding {
   const otherIds = tally.recent.map(({ id }) => id).filter((id) => id !== finding.id);
   return { ...finding, ...totalsOf(tally), firstTime, ...(otherIds.length > 0 && { otherIds }), exact, earlier };
+}
+
+function knownLossOf(finding: StoredFinding, exact?: LostValues): KnownLoss {
+  const paths = (exact ?? finding).paths.slice(0, PLACES_A_WRITE).flatMap(parsePathList);
+  return { object: quickHash(finding.object.uid), places: paths.map(placeOf), loser: finding.user };
 }
 
 /** Values are JSON text, since the API server would round large numbers and prune nulls. */
@@ -130,12 +139,13 @@ export function toResource(record: StoreRecord, resourceVersion?: string): JsonO
     valuesFrom,
     tally: JSON.stringify(tally),
   };
-  const bytes = Buffer.byteLength(JSON.stringify(spec)) + METADATA_BYTES;
+  const lost = valuesFrom.landed && isLossRule(finding.rule) ? JSON.stringify(knownLossOf(finding, exact)) : '';
+  const bytes = Buffer.byteLength(JSON.stringify(spec) + lost) + METADATA_BYTES;
   const metadata = {
     name: recordName(finding, exact),
     ...(resourceVersion && { resourceVersion }),
     labels: { [SEVERITY]: worst, [LANDED]: String(valuesFrom.landed) },
-    annotations: { [BYTES]: String(bytes), [LAST_TIME]: finding.time },
+    annotations: { [BYTES]: String(bytes), [LAST_TIME]: finding.time, ...(lost && { [LOST]: lost }) },
   };
   return { apiVersion: STORE_API_VERSION, kind: 'Finding', metadata, spec };
 }
@@ -175,6 +185,13 @@ const storedSpec = z.object({
     .pipe(z.object({ writes: count, landed: count, recent: z.array(seen) })),
 });
 
+const knownLoss = jsonText.pipe(z.object({ object: z.number(), places: z.array(z.number()), loser: z.string() }));
+
+/** From the metadata alone, which every replica watches. */
+export function knownLossIn({ annotations }: JsonObject): KnownLoss | undefined {
+  return knownLoss.safeParse(textField(annotations, LOST)).data;
+}
+
 function findingIn(line: JsonObject): StoredFinding {
   const finding = readFinding(line);
   if (!finding) throw new InputError('a record with a missing or wrong spec.finding');
@@ -187,7 +204,7 @@ function exactIn(
   { id, time, rule, severity, object }: StoredFinding,
 ): LostValues | undefined {
   const frame = { schema: FINDING_SCHEMA, id, time, rule, severity, object: { ...object } };
-  return isObject(values) ? onlyLostValues(findingIn({ ...values, ...frame })) : undefined;
+  return isObject(values) ? lostValuesIn(findingIn({ ...values, ...frame })) : undefined;
 }
 
 /** Throws an InputError for a broken one. */

@@ -2,7 +2,8 @@ import { type Json, textField } from '../../engine/fields/json.js';
 import { listed } from '../../engine/text/phrases.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import type { Resource } from '../../io/kube/discovery.js';
-import { type Install, podOf } from './install.js';
+import type { Install } from '../../io/kube/hooks.js';
+import { podOf } from './install.js';
 import { failed, type Outcome, REINSTALL } from './outcome.js';
 
 const GROUP = 'patchguard.io';

@@ -1,6 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { type Json, listField, textField } from '../../engine/fields/json.js';
-import { flagOf, type Hook, type Install, readTheLog } from './install.js';
+import type { Hook, Install } from '../../io/kube/hooks.js';
+import { flagOf, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, REINSTALL } from './outcome.js';
 
 export function configured({ configuration, webhook }: Hook): Outcome {

@@ -6,9 +6,10 @@ import type { ReplicaState } from '../../engine/write/probe.js';
 import { installedPolicy, listDecisions } from '../../io/decisions/decision-api.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import type { Resource } from '../../io/kube/discovery.js';
+import type { Install } from '../../io/kube/hooks.js';
 import { lackOfAccess } from './access.js';
 import { idleEntries, type Lists } from './idle-entries.js';
-import { flagOf, type Install, readTheLog } from './install.js';
+import { flagOf, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, unknown } from './outcome.js';
 
 const LINES_SHOWN = 20;

@@ -1,11 +1,13 @@
 // Under failurePolicy Ignore a write lands whether or not a hook was reached, so only the hook's own answer counts.
+
 import { randomUUID } from 'node:crypto';
-import { field, type Json, type JsonObject, listField, objectField, textField } from '../../engine/fields/json.js';
+import { field, type JsonObject, textField } from '../../engine/fields/json.js';
 import { PROBE_ANNOTATION, type ReplicaState, stateIn } from '../../engine/write/probe.js';
 import { explainApiError } from '../../io/kube/api-error.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import { objectPath, type Resource } from '../../io/kube/discovery.js';
-import { guards, type Hook } from './install.js';
+import type { Hook } from '../../io/kube/hooks.js';
+import { guards, namespacesOf, selectorText } from '../../io/kube/hooks.js';
 import { failed, type Outcome, ok, prevented, unknown } from './outcome.js';
 
 export interface Probe {
@@ -13,7 +15,9 @@ export interface Probe {
   readonly state?: ReplicaState;
 }
 
-const [MAX_NAMESPACES, MAX_RESOURCES, MAX_OBJECTS, MAX_WRITES] = [10_000, 200, 500, 5];
+const MAX_RESOURCES = 200;
+const MAX_OBJECTS = 500;
+const MAX_WRITES = 5;
 /** The chart leaves Leases out, and no webhook is sent the configurations. */
 const NEVER_SENT = ['coordination.k8s.io', 'admissionregistration.k8s.io'];
 
@@ -26,25 +30,12 @@ const CAUSES = [
   '- A replica of an older version, which is reached but does not know the probe: upgrade it.',
 ] as const;
 
-/** As a query, so that the API server does the matching. */
-function selectorText(selector: Json | undefined): string {
-  const labels = Object.entries(objectField(selector, 'matchLabels')).map(([key, value]) => `${key}=${value}`);
-  const expressions = listField(selector, 'matchExpressions').map((each) => {
-    const [key, operator] = [textField(each, 'key'), textField(each, 'operator')];
-    if (operator === 'Exists') return key;
-    if (operator === 'DoesNotExist') return `!${key}`;
-    return `${key} ${operator.toLowerCase()} (${listField(each, 'values').join()})`;
-  });
-  return [...labels, ...expressions].join();
-}
-
 /** Returns a function that finds an object whose updates the hook is sent. */
-async function guardedObjects(view: ClusterView, { webhook }: Hook) {
-  const selected = await view.sample('/api/v1/namespaces', MAX_NAMESPACES, selectorText(webhook.namespaceSelector));
-  const namespaces = new Set(selected.map(({ name }) => name));
+async function guardedObjects(view: ClusterView, hook: Hook) {
+  const namespaces = await namespacesOf(view, hook);
   return async (resource: Resource): Promise<JsonObject | undefined> => {
     const { group, plural } = resource;
-    const objects = await view.sample(objectPath(resource), MAX_OBJECTS, selectorText(webhook.objectSelector));
+    const objects = await view.sample(objectPath(resource), MAX_OBJECTS, selectorText(hook.webhook.objectSelector));
     return objects.find((metadata) => {
       const namespace = group === '' && plural === 'namespaces' ? metadata.name : metadata.namespace;
       return !metadata.deletionTimestamp && (!namespace || namespaces.has(namespace));

@@ -4,7 +4,8 @@ import { field, type Json } from '../../engine/fields/json.js';
 import { unique } from '../../engine/text/collections.js';
 import { counted, listed } from '../../engine/text/phrases.js';
 import type { ReplicaState } from '../../engine/write/probe.js';
-import { flagOf, type Install, kubectlOn, readTheLog } from './install.js';
+import type { Install } from '../../io/kube/hooks.js';
+import { flagOf, kubectlOn, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, REINSTALL, unknown } from './outcome.js';
 
 const UNANSWERED = unknown('no replica answered the probe');

@@ -3,9 +3,10 @@ import { counted } from '../../engine/text/phrases.js';
 import type { ReplicaState } from '../../engine/write/probe.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import type { Resource } from '../../io/kube/discovery.js';
+import type { Install } from '../../io/kube/hooks.js';
 import { QUOTA_IS_UNCOUNTED, quotaOf } from '../../io/store/store-quota.js';
 import { lackOfAccess } from './access.js';
-import { flagOf, type Install, readTheLog } from './install.js';
+import { flagOf, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, unknown } from './outcome.js';
 
 const VERBS = ['get', 'list', 'watch', 'create', 'update', 'delete'];

@@ -1,19 +1,24 @@
+import { findingPaths, pathsNotAllowed } from '../../engine/cases/recorded.js';
 import { equal } from '../../engine/fields/json.js';
 import { stringifyExact } from '../../engine/fields/json-text.js';
-import { lineage, type Path, pathKey } from '../../engine/fields/path.js';
-import { parsePathList } from '../../engine/fields/path-parser.js';
+import { formatPath, lineage, type Path, pathKey } from '../../engine/fields/path.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
-import { hasLanded, objectLabel } from '../../engine/findings/finding.js';
+import { hasLanded, lostValuesIn, objectLabel, updateOf } from '../../engine/findings/finding.js';
+import type { Audience } from '../../engine/policy/masking.js';
+import { Masking } from '../../engine/policy/masking.js';
+import type { Policy } from '../../engine/policy/policy.js';
 import { groupBy } from '../../engine/text/collections.js';
 import { listed } from '../../engine/text/phrases.js';
 import { compareVersions } from '../../engine/write/update.js';
-import { labelOf, pathsOf, restorableOf, type Value } from './restorable.js';
+import { restorableOf, type Value } from './restorable.js';
 import { isPartOf } from './restore-plan.js';
 
 /** What to put back of one finding. */
 export interface Task {
   readonly finding: StoredFinding;
   readonly values: readonly Value[];
+  /** What may be shown of them. */
+  readonly masking: Masking;
   /** What will stay lost, and why, as phrases. */
   readonly lacks: readonly string[];
   /** What else a person should know, as phrases. */
@@ -21,11 +26,13 @@ export interface Task {
 }
 
 export interface Choice {
-  isChosen(finding: StoredFinding): boolean;
-  /** A person named the finding by its id, so later losses do not hold it back. */
+  readonly chosen: ReadonlySet<StoredFinding>;
+  /** A person named the finding by its id, so neither the policy nor later writes hold it back. */
   readonly isNamed: boolean;
   /** With none, all. */
   readonly paths: readonly string[];
+  readonly policy: Policy;
+  readonly audience: Audience;
 }
 
 /** One path of one finding. */
@@ -38,13 +45,6 @@ interface Loss {
 }
 
 const sizeOf = (loss: Loss | undefined): number => (loss?.value ? stringifyExact(loss.value.value).length : 0);
-
-/** Why a finding is left out of a restore of many. To name one by its id overrules this. */
-export function reasonToSkip(finding: StoredFinding): 'stopped' | 'healthy' | undefined {
-  if (!hasLanded(finding)) return 'stopped';
-  // A restore marks the values, so to restore a healthy hand-off would have it blocked from then on.
-  return finding.severity === 'info' ? 'healthy' : undefined;
-}
 
 /** Replicas' clocks may differ, and a record's time may be that of a later denial. */
 const newestFirst = (a: StoredFinding, b: StoredFinding): number =>
@@ -71,31 +71,48 @@ class LaterLosses {
   }
 }
 
-function tasksOf(findings: readonly StoredFinding[], choice: Choice): Task[] {
+function tasksOf(findings: readonly StoredFinding[], choice: Choice, allowed: { count: number }): Task[] {
   const later = new LaterLosses();
+  const setLater = new Set<string>();
   const found = findings.toSorted(newestFirst).flatMap((finding) => {
-    const isChosen = choice.isChosen(finding);
+    if (finding.rule === 'written-back') {
+      for (const text of finding.paths) setLater.add(text);
+      return [];
+    }
+    const log = new Masking(choice.policy, updateOf(finding), 'log');
+    const masking = choice.audience === 'log' ? log : new Masking(choice.policy, updateOf(finding), choice.audience);
     const values = new Map(restorableOf(finding).values.map((value) => [pathKey(value.path), value]));
-    const [wanted, phrases] = [new Map<string, Loss>(), new Map<StoredFinding, string[]>()];
-    const losses = (finding.exact ?? finding).paths.map((text) => {
-      const [[path = []], label] = [parsePathList(text), labelOf(finding, text)];
-      const isWanted =
-        isChosen && (choice.paths.length === 0 || [text, label].some((each) => choice.paths.includes(each)));
+    const parts = findingPaths({ ...finding, ...lostValuesIn(finding.exact ?? finding) });
+    const unallowed = choice.isNamed ? parts : (pathsNotAllowed(choice.policy, finding, parts) ?? []);
+    const wanted = new Map<string, Loss>();
+    const phrases = new Map<StoredFinding, string[]>();
+    const setSince = new Set<string>();
+    const losses = parts.map((part) => {
+      const { text, path } = part;
+      const inLog = formatPath(log.path(path));
+      const isPicked =
+        choice.chosen.has(finding) &&
+        (choice.paths.length === 0 || [text, inLog].some((each) => choice.paths.includes(each)));
+      const isWanted = isPicked && unallowed.includes(part);
+      if (isPicked && !isWanted) allowed.count++;
+      if (setLater.has(inLog) && !choice.isNamed) setSince.add(pathKey(path));
       const loss: Loss = { finding, value: values.get(pathKey(path)), isChosen: isWanted };
-      const [latest, rival] = [later.of(path), later.inTheWayOf(path)];
+      const latest = later.of(path);
+      const rival = later.inTheWayOf(path);
       const differs = hasLanded(finding) && !equal(latest?.value?.value, loss.value?.value);
       if (latest && differs && sizeOf(loss) > sizeOf(latest.earlier)) latest.earlier = loss;
       if (isWanted && rival && !latest?.isChosen)
-        phrases.set(rival.finding, [...(phrases.get(rival.finding) ?? []), label]);
+        phrases.set(rival.finding, [...(phrases.get(rival.finding) ?? []), formatPath(masking.path(path))]);
       if (isWanted && (!rival || choice.isNamed)) wanted.set(text, loss);
       return { path, loss, latest };
     });
     if (hasLanded(finding)) for (const { path, loss } of losses) later.note(path, loss);
-    return wanted.size + phrases.size > 0 ? [{ finding, wanted, phrases, losses }] : [];
+    return wanted.size + phrases.size > 0 ? [{ finding, masking, wanted, phrases, losses, setSince }] : [];
   });
 
-  return found.map(({ finding, wanted, phrases, losses }) => {
-    const { values, lacks } = restorableOf(finding, (text) => wanted.has(text));
+  return found.map(({ finding, masking, wanted, phrases, losses, setSince }) => {
+    const shown = (path: Path): Path => masking.path(path);
+    const { values, lacks } = restorableOf(finding, shown, ({ text }) => wanted.has(text));
     const stubs = new Map(losses.map(({ path, latest }) => [pathKey(path), latest?.value?.value]));
     // What came back of a later, smaller loss may be completed, since that changes no leaf.
     const completing = (value: Value): Value => {
@@ -113,22 +130,33 @@ function tasksOf(findings: readonly StoredFinding[], choice: Choice): Task[] {
     );
     const others = [...earlier].map(
       ([id, own]) =>
-        `an earlier loss held another value of ${pathsOf(own.flatMap(({ value }) => value ?? []))}, which --id ${id} restores`,
+        `an earlier loss held another value of ${listed(
+          own.flatMap(({ value }) => (value ? formatPath(shown(value.path)) : [])),
+          300,
+        )}, which --id ${id} restores`,
     );
     return {
       finding,
-      values: values.map(completing),
+      masking,
+      values: values.map((value) => ({ ...completing(value), wasSetSince: setSince.has(pathKey(value.path)) })),
       lacks: [lacks, ...(choice.isNamed ? [] : overtaken)].filter(Boolean),
       notes: [...(choice.isNamed ? overtaken : []), ...others],
     };
   });
 }
 
-/** The work for each object, newest loss first. `findings` are all its losses, so that none hides a newer one. */
-export function tasksByObject(findings: readonly StoredFinding[], choice: Choice): Task[][] {
-  const objects = groupBy(findings, ({ object }) => object.uid || objectLabel(object));
-  return [...objects.values()]
-    .filter((own) => own.some(choice.isChosen))
-    .map((own) => tasksOf(own, choice))
+/**
+ * The work for each object, newest loss first, and how many values are left out since the policy allows their loss.
+ * `findings` are all its losses, so that none hides a newer one.
+ */
+export function tasksByObject(
+  findings: readonly StoredFinding[],
+  choice: Choice,
+): { objects: Task[][]; allowed: number } {
+  const allowed = { count: 0 };
+  const objects = [...groupBy(findings, ({ object }) => object.uid || objectLabel(object)).values()]
+    .filter((own) => own.some((finding) => choice.chosen.has(finding)))
+    .map((own) => tasksOf(own, choice, allowed))
     .filter((tasks) => tasks.length > 0);
+  return { objects, allowed: allowed.count };
 }

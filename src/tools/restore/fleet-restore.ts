@@ -1,13 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
+import type { ObjectReference } from '../../engine/findings/finding.js';
+import { apiVersionOf } from '../../engine/shape/api-version.js';
 import { inLanes } from '../../engine/text/collections.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { explainApiError, statusOf } from '../../io/kube/api-error.js';
 import { ClusterView } from '../../io/kube/cluster-view.js';
+import { objectPath } from '../../io/kube/discovery.js';
 import type { Task } from './choose.js';
+import { onlyGuarded } from './guarded.js';
+import { ObjectClient } from './object-client.js';
 import { pathsOf, type Value } from './restorable.js';
-import { RestoreRefused } from './restore-plan.js';
-import { Restorer, refusalText } from './restorer.js';
+import type { Plan } from './restore-plan.js';
+import { RestoreRefused, stillLost } from './restore-plan.js';
+import type { Result } from './restorer.js';
+import { refusalText, restoreValues } from './restorer.js';
 
 /** Enough to hide the round trips, and too few to crowd an API server in the middle of an incident. */
 export const AT_ONCE = 8;
@@ -19,18 +26,23 @@ export interface Outcome {
   /** `failed`: the API server would not take the patch. `undone`: it did, and the values have gone again. */
   readonly state: 'planned' | 'restored' | 'there' | 'refused' | 'failed' | 'undone';
   /** The values that the state is about. */
-  readonly values: readonly Value[];
+  readonly values: Plan['placed'];
   /** Those of them that the API server or a webhook changed or dropped on the way in. */
   readonly altered?: readonly Value[];
-  readonly patch?: readonly object[];
   /** What is not back or would not be, and why, as phrases. */
   readonly lacks: readonly string[];
 }
 
-async function attempt(task: Task, restorer: Restorer, apply: boolean): Promise<Outcome> {
-  const { placed, obstacles, altered, patch } = await (apply ? restorer.apply() : restorer.plan());
+interface RestoreOptions {
+  readonly apply: boolean;
+  /** The person named the kind, and so vouches for findings of it that no hook could have made. */
+  readonly isKindNamed: boolean;
+  onProgress(done: number): void;
+}
+
+function outcomeOf(task: Task, { placed, obstacles, altered }: Result, apply: boolean): Outcome {
   const lacks = [...obstacles, ...task.lacks];
-  if (placed.length > 0) return { task, state: apply ? 'restored' : 'planned', values: placed, altered, patch, lacks };
+  if (placed.length > 0) return { task, state: apply ? 'restored' : 'planned', values: placed, altered, lacks };
   return { task, state: obstacles.length > 0 ? 'refused' : 'there', values: task.values, lacks };
 }
 
@@ -38,34 +50,52 @@ async function attempt(task: Task, restorer: Restorer, apply: boolean): Promise<
 export async function restoreFleet(
   config: KubeConfig,
   objects: readonly Task[][],
-  apply: boolean,
-  onProgress: (done: number) => void,
+  { apply, isKindNamed, onProgress }: RestoreOptions,
 ): Promise<Outcome[]> {
   const giveUp = (error: unknown): never => {
     throw new InputError(`cannot restore through ${config.getCurrentCluster()?.server}: ${explainApiError(error)}`);
   };
   /** One object's trouble is no reason to stop. A cluster that does not answer, or does not know us, is. */
   const asOutcome = (error: unknown, task: Task): Outcome => {
-    const [status, about] = [statusOf(error), { task, values: task.values }];
+    const status = statusOf(error);
+    const about = { task, values: task.values };
     if (error instanceof RestoreRefused) return { ...about, state: 'refused', lacks: [error.message] };
     if (status === 404) return { ...about, state: 'refused', lacks: ['the object no longer exists'] };
     if (status === undefined || status === 401) giveUp(error);
-    return { ...about, state: 'failed', lacks: [refusalText(error, task.finding)] };
+    return { ...about, state: 'failed', lacks: [refusalText(error, task)] };
   };
+  const view = new ClusterView(config);
   const needsCluster = objects.flat().some(({ values }) => values.length > 0);
-  const served = needsCluster ? await new ClusterView(config).served().catch(giveUp) : [];
+  const served = needsCluster ? await view.served().catch(giveUp) : [];
+  const checkWrite = isKindNamed ? undefined : onlyGuarded(view);
+  const clientFor = async ({ apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> => {
+    const resource = served.find((each) => each.kind === kind && apiVersionOf(each) === apiVersion);
+    if (!resource)
+      throw new RestoreRefused(
+        `this cluster does not serve ${kind} in ${apiVersion}, the version of the finding's paths`,
+      );
+    await checkWrite?.(resource, namespace);
+    return new ObjectClient(config, objectPath(resource, namespace, name), {
+      hasStatus: resource.hasStatus,
+      isPlan: !apply,
+    });
+  };
   const outcomes = new Map<Task, Outcome>();
-  const record = async (task: Task, make: (restorer: Restorer) => Promise<Outcome>): Promise<void> => {
-    try {
-      if (task.values.length === 0) throw new RestoreRefused(task.lacks.join('; '));
-      outcomes.set(task, await make(new Restorer(config, served, task)));
-    } catch (error) {
-      outcomes.set(task, asOutcome(error, task));
-    }
+  const record = async (task: Task, make: () => Promise<Outcome>): Promise<void> => {
+    outcomes.set(task, await make().catch((error: unknown) => asOutcome(error, task)));
   };
   await inLanes(AT_ONCE, objects, async (tasks) => {
+    const clients = new Map<string, ObjectClient>();
     for (const task of tasks) {
-      await record(task, (restorer) => attempt(task, restorer, apply));
+      const { object } = task.finding;
+      await record(task, async () => {
+        if (task.values.length === 0) throw new RestoreRefused(task.lacks.join('; '));
+        const client = clients.get(object.apiVersion) ?? (await clientFor(object));
+        // A write through one version leaves the others' copies behind.
+        if (apply) clients.clear();
+        clients.set(object.apiVersion, client);
+        return outcomeOf(task, await restoreValues(client, task), apply);
+      });
       onProgress(outcomes.size);
     }
   });
@@ -73,9 +103,13 @@ export async function restoreFleet(
   const sent = [...outcomes.values()].filter(({ state }) => state === 'restored');
   if (sent.length > 0) await sleep(SETTLE_MS);
   await inLanes(AT_ONCE, sent, (outcome) =>
-    record(outcome.task, async (restorer) => {
-      const gone = await restorer.missing(outcome.values.filter((value) => !outcome.altered?.includes(value)));
-      const why = `${pathsOf(gone)} was put back, but is gone again or changed. Have patchguard enforce or repair for ${outcome.task.finding.user}, then restore again`;
+    record(outcome.task, async () => {
+      const live = await (await clientFor(outcome.task.finding.object)).read();
+      const gone = stillLost(
+        live,
+        outcome.values.filter((value) => !outcome.altered?.includes(value)),
+      );
+      const why = `${pathsOf(gone)} was put back, but is gone again or changed. Protect it, outside dry-run mode, and restore again`;
       return gone.length > 0 ? { ...outcome, state: 'undone', lacks: [why, ...outcome.lacks] } : outcome;
     }),
   );

@@ -3,6 +3,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import jsonPatch from 'fast-json-patch';
 import { field, isObject, type Json, type JsonObject, textField } from '../../engine/fields/json.js';
 import type { PatchOperation } from '../../engine/fields/json-patch.js';
+import { tryPatch } from '../../engine/fields/json-patch.js';
 import { parseExact, stringifyExact } from '../../engine/fields/json-text.js';
 import { RESTORE_MANAGER } from '../../engine/policy/built-in.js';
 import { causesOf, statusOf } from '../../io/kube/api-error.js';
@@ -15,7 +16,7 @@ const LONGEST_PAUSE_MS = 300;
 const versionOf = (object: JsonObject): string => textField(object.metadata, 'resourceVersion');
 
 /** The positions in a patch, and the checks behind it, hold for the version that it was made for. */
-export const pinned = (live: JsonObject, patch: readonly PatchOperation[]): object[] => [
+const pinned = (live: JsonObject, patch: readonly PatchOperation[]): object[] => [
   { op: 'test', path: '/metadata/resourceVersion', value: versionOf(live) },
   ...patch,
 ];
@@ -42,15 +43,23 @@ const asGoWrites = (json: string): string =>
 const isConflict = (error: unknown): boolean =>
   statusOf(error) === 409 || (statusOf(error) === 422 && causesOf(error).length === 0);
 
+interface ClientOptions {
+  readonly hasStatus?: boolean;
+  /** Edits change only this client's copy, so that each step of a plan sees those before it. */
+  readonly isPlan?: boolean;
+}
+
 /** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
 export class ObjectClient {
   private readonly config: KubeConfig;
   private readonly path: string;
+  private readonly options: ClientOptions;
   private latest?: JsonObject;
 
-  constructor(config: KubeConfig, path: string) {
+  constructor(config: KubeConfig, path: string, options: ClientOptions = {}) {
     this.config = config;
     this.path = path;
+    this.options = options;
   }
 
   read(): Promise<JsonObject> {
@@ -58,8 +67,13 @@ export class ObjectClient {
   }
 
   /** Sends what `plan` makes of the object, and plans anew while others get in first. It returns the object as it then is. */
-  async edit(plan: (live: JsonObject) => readonly PatchOperation[], subresource = ''): Promise<JsonObject> {
+  async edit(plan: (live: JsonObject) => readonly PatchOperation[], inStatus = false): Promise<JsonObject> {
+    const subresource = inStatus && this.options.hasStatus ? '/status' : '';
     let live = this.latest ?? (await this.read());
+    if (this.options.isPlan) {
+      this.latest = tryPatch(live, plan(live)) ?? live;
+      return this.latest;
+    }
     for (let tries = 0; tries < TRIES; tries++) {
       const patch = plan(live);
       if (patch.length === 0) return live;

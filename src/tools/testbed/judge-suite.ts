@@ -45,6 +45,7 @@ export async function judgeSuite(
   servers: readonly WatchedServer[],
   policy: PolicyParts,
   observer: ReadObserver,
+  showValues?: boolean,
 ): Promise<SuiteCase[]> {
   const [cases, plants] = [
     new Cases(policyOf({ decisions: [] }), { keepsValuesOf: () => true }),
@@ -56,6 +57,7 @@ export async function judgeSuite(
       new Traffic().calls([server.file], observer),
       guardFor(server, policy),
       observer,
+      showValues,
     )) {
       if (onlyRepoints(finding) || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
       const id = cases.add(finding)?.within.id ?? '';

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { field, type Json, objectField } from '../../engine/fields/json.js';
 import { parseExact, stringifyExact } from '../../engine/fields/json-text.js';
-import { LAST_APPLIED } from '../../engine/policy/masking.js';
+import { LAST_APPLIED } from '../../engine/policy/vocabulary.js';
 
 /** The lines of the recordings. A Secret's values give way to hashes, which are equal where the values were. */
 export async function* withoutSecrets(files: readonly string[]): AsyncGenerator<string> {

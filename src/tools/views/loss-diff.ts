@@ -27,15 +27,6 @@ function shortened(lines: readonly string[]): string[] {
 const withheldLine = (path: string, { withheld = 'redacted' }: LostValues): string =>
   `${path}: (${WITHHELD[withheld]})`;
 
-/** The lost values at the `wanted` paths, as YAML. */
-export function valueLines(finding: LostValues, wanted: (path: string) => boolean): string[] {
-  return lostValuesOf(finding)
-    .filter(({ text }) => wanted(text))
-    .flatMap(({ text, restoration }) =>
-      shortened(restoration ? yamlLines(text, restoration.value) : [withheldLine(text, finding)]),
-    );
-}
-
 function signed(before: string[], after: string[]): string[] {
   const whole = [
     { value: before, removed: true, added: false },
@@ -45,6 +36,12 @@ function signed(before: string[], after: string[]): string[] {
   return parts.flatMap(({ value, removed, added }) =>
     value.map((line) => `${removed ? '-' : added ? '+' : ' '} ${line}`),
   );
+}
+
+/** How one path changes, as YAML. */
+export function valueDiff(path: string, before: Json | undefined, after: Json | undefined): string[] {
+  const linesOf = (value: Json | undefined): string[] => (value === undefined ? [] : yamlLines(path, value));
+  return shortened(signed(linesOf(before), linesOf(after)));
 }
 
 /** What a write takes away and what it leaves in its place. Empty for the rules that are not about losses. */

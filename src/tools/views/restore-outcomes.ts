@@ -3,7 +3,7 @@ import { groupBy } from '../../engine/text/collections.js';
 import { counted } from '../../engine/text/phrases.js';
 import type { Outcome } from '../restore/fleet-restore.js';
 import { pathsOf } from '../restore/restorable.js';
-import { valueLines } from './loss-diff.js';
+import { valueDiff } from './loss-diff.js';
 import { paint, type Style } from './terminal.js';
 
 const WORDS: Readonly<Record<Outcome['state'], readonly [word: string, style?: Style]>> = {
@@ -15,23 +15,23 @@ const WORDS: Readonly<Record<Outcome['state'], readonly [word: string, style?: S
   undone: ['gone again', 'red'],
 };
 
-export const isRefusal = ({ state }: Outcome): boolean =>
-  state === 'refused' || state === 'failed' || state === 'undone';
+const isRefusal = ({ state }: Outcome): boolean => state === 'refused' || state === 'failed' || state === 'undone';
 
 /** Something that the finding lost is not back, or would not be. */
 export const fallsShort = ({ lacks }: Outcome): boolean => lacks.length > 0;
 
-export function notesOf({ task, altered = [] }: Outcome): string[] {
+function notesOf({ task, altered = [] }: Outcome): string[] {
   return [
     ...(altered.length > 0 ? [`the API server or a webhook then changed or dropped ${pathsOf(altered)}`] : []),
     ...task.notes,
   ];
 }
 
-/** What a plan would put back, masked as the log is. */
-export function plannedLines({ task, state, values }: Outcome): string[] {
-  const labels = new Set(state === 'planned' ? values.map(({ label }) => label) : []);
-  return valueLines(task.finding, (text) => labels.has(text)).map((line) => `+ ${line}`);
+/** What a plan would write and what that would replace, from the very values that it would send. */
+function plannedLines({ task: { masking }, state, values }: Outcome): string[] {
+  return (state === 'planned' ? values : []).flatMap(({ label, path, value, replaces }) =>
+    valueDiff(label, replaces === undefined ? undefined : masking.view(path, replaces), masking.view(path, value)),
+  );
 }
 
 function outcomeLines(outcome: Outcome): string {

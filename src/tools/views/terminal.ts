@@ -17,6 +17,9 @@ export async function print(text: string): Promise<void> {
   if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain');
 }
 
+/** For what is no part of a command's result. */
+export const say = (text: string): void => console.error(printable(text));
+
 /** One long name must not widen every row. */
 const WIDEST_COLUMN = 64;
 

@@ -10,6 +10,7 @@ import { paint, print, SEVERITY_STYLE } from './terminal.js';
 export interface VerdictFlags {
   readonly output: 'table' | 'jsonl';
   readonly failOn: 'error' | 'warning' | 'never';
+  readonly showValues?: boolean;
 }
 
 /** A run with `unjudged` input cannot pass, since what it skipped may be the fault. */

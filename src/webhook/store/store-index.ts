@@ -2,7 +2,7 @@ import { type JsonObject, objectField, textField } from '../../engine/fields/jso
 import type { StoreApi } from '../../io/store/store-api.js';
 import { type EvictionKey, evictionKeyOf } from '../../io/store/store-record.js';
 
-export interface Entry extends EvictionKey {
+export interface IndexEntry extends EvictionKey {
   readonly name: string;
   readonly resourceVersion: string;
 }
@@ -12,12 +12,12 @@ export interface Room {
   readonly bytes: number;
 }
 
-const goesBefore = (a: Entry, b: Entry): boolean => (a.rank - b.rank || a.time - b.time) < 0;
+const goesBefore = (a: IndexEntry, b: IndexEntry): boolean => (a.rank - b.rank || a.time - b.time) < 0;
 
 /** What the store holds, from all replicas, without any values. A watch keeps it current. */
 export class StoreIndex {
   private readonly api: StoreApi;
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, IndexEntry>();
   private bytes = 0;
   private isCurrent = false;
 
@@ -61,9 +61,9 @@ export class StoreIndex {
   }
 
   /** A record that has expired, or else the first to go from a store that is past its bounds. */
-  surplus(room: Room, notBefore: number): Entry | undefined {
+  surplus(room: Room, notBefore: number): IndexEntry | undefined {
     const isOver = this.entries.size > room.records || this.bytes > room.bytes;
-    let first: Entry | undefined;
+    let first: IndexEntry | undefined;
     for (const entry of this.entries.values()) {
       if (entry.time < notBefore) return entry;
       if (isOver && (!first || goesBefore(entry, first))) first = entry;
@@ -72,12 +72,12 @@ export class StoreIndex {
   }
 
   /** The next record to delete so that this one fits. It is `full` where only higher ranks could make the room. */
-  inTheWayOf(name: string, { rank, bytes }: EvictionKey, room: Room): Entry | 'full' | undefined {
+  inTheWayOf(name: string, { rank, bytes }: EvictionKey, room: Room): IndexEntry | 'full' | undefined {
     const own = this.entries.get(name);
     let extraRecords = this.entries.size + (own ? 0 : 1) - room.records;
     let extraBytes = this.bytes + bytes - (own?.bytes ?? 0) - room.bytes;
     if (extraRecords <= 0 && extraBytes <= 0) return undefined;
-    let first: Entry | undefined;
+    let first: IndexEntry | undefined;
     for (const entry of this.entries.values()) {
       if (entry === own || entry.rank > rank) continue;
       extraRecords--;

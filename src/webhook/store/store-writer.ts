@@ -9,7 +9,7 @@ import {
   type StoreRecord,
   toResource,
 } from '../../io/store/store-record.js';
-import { type Entry, type Room, StoreIndex } from './store-index.js';
+import { type IndexEntry, type Room, StoreIndex } from './store-index.js';
 
 export interface StoreBounds extends Room {
   readonly ageSeconds: number;
@@ -89,7 +89,7 @@ export class StoreWriter {
     return true;
   }
 
-  private async remove({ name, resourceVersion }: Entry, why: Removal): Promise<void> {
+  private async remove({ name, resourceVersion }: IndexEntry, why: Removal): Promise<void> {
     await this.turn();
     this.spend();
     try {

@@ -1,7 +1,6 @@
 import { lineage, pathKey } from '../../fields/path.js';
 import { parsePathList } from '../../fields/path-parser.js';
-import { LAST_APPLIED } from '../../policy/masking.js';
-import { ALLOW_REMOVAL, LOSS_RULE_OF } from '../../policy/vocabulary.js';
+import { ALLOW_REMOVAL, LAST_APPLIED, LOSS_RULE_OF } from '../../policy/vocabulary.js';
 import { hasStatusEntry } from '../../write/halves.js';
 import type { Write } from '../../write/write.js';
 import { inMetadata, type Loss } from '../loss.js';
