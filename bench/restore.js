@@ -17,7 +17,7 @@ async function seconds(work) {
 /** Wall time of `restore` over a fleet, beside the wipe itself: one patch an object, as many at once. */
 export async function restore() {
   const cluster = await startControlPlane(findKubernetes(), { durable: true });
-  const { guard } = await guardedNamespace(cluster, 'fleet');
+  const { guard } = await guardedNamespace(cluster, 'fleet', { policy: 'unmask: [{ paths: [spec] }]' });
   const fleet = Array.from({ length: FLEET }, () => objectIn(cluster, 'fleet', Widget));
   const each = (write) => {
     const queue = fleet.values();

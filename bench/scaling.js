@@ -1,6 +1,7 @@
 import { parseJson } from '../dist/engine/fields/json-text.js';
 import { answer } from '../dist/engine/guard/admission-response.js';
 import { Guard } from '../dist/engine/guard/guard.js';
+import { validatePolicy } from '../dist/engine/policy/parse.js';
 import { Policy } from '../dist/engine/policy/policy.js';
 import { readReview } from '../dist/engine/write/admission-review.js';
 import { stored, writeOf } from '../test/support/objects.js';
@@ -37,7 +38,9 @@ function sample(judge, body, size) {
 }
 
 function judgeIn(mode, stage) {
-  const guard = new Guard(new Policy(undefined, { mode }));
+  const guard = new Guard(
+    new Policy(validatePolicy(mode === 'repair' ? { protect: [{ paths: ['spec.**'] }] } : {}), { mode }),
+  );
   return (body) => {
     // Not as the server reads it, whose cache would spare the repeats of a small body their parsing.
     const { uid, update } = readReview(parseJson(body.toString()));

@@ -125,26 +125,24 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
       .map(({ id }) => id);
 
     const restored = [];
-    for (const source of [[], [scratchFile('log', replica.stdout)]]) {
-      const page = await opened((await cli('report', ...source, '--output=html')).stdout);
-      // From the log, the earlier finding alone: the store has shown the others.
-      for (const [at, id] of [...ids.entries()].filter(([at]) => (source.length > 0 ? at === 0 : at !== 1))) {
-        await page.evaluate((to) => location.assign(`#search=${to}`), id);
-        const object = objects[at >> 1];
-        await expect
-          .poll(() => page.locator('details details summary').allTextContents())
-          .toEqual([expect.stringContaining(object.name)]);
-        const [diff, command] = [
-          await page.locator('del').allTextContents(),
-          await page.locator('.restore').textContent(),
-        ];
-        expect((await patchguard([...command.split(' ').slice(1), '--apply'])).code).toBe(0);
-        const { bucket } = (await object.read()).spec.backup;
-        expect(diff).toEqual(['- spec.backup:', `-   bucket: ${bucket}`]);
-        restored.push(bucket);
-        succeeded(await object.person('kubectl-patch').merge({ spec: { backup: null } }));
-      }
+    const page = await opened((await cli('report', '--output=html', '--show-values')).stdout);
+    for (const at of [0, 2]) {
+      const id = ids[at];
+      await page.evaluate((to) => location.assign(`#search=${to}`), id);
+      const object = objects[at >> 1];
+      await expect
+        .poll(() => page.locator('details details summary').allTextContents())
+        .toEqual([expect.stringContaining(object.name)]);
+      const [diff, command] = [
+        await page.locator('del').allTextContents(),
+        await page.locator('.restore').textContent(),
+      ];
+      expect((await patchguard([...command.split(' ').slice(1), '--apply'])).code).toBe(0);
+      const { bucket } = (await object.read()).spec.backup;
+      expect(diff).toEqual(['- spec.backup:', `-   bucket: ${bucket}`]);
+      restored.push(bucket);
+      succeeded(await object.person('kubectl-patch').merge({ spec: { backup: null } }));
     }
-    expect(restored).toEqual(['second', 'other', 'first']);
+    expect(restored).toEqual(['second', 'other']);
   });
 });

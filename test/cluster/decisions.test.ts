@@ -43,7 +43,8 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
         open.sort((a, b) => a.user.localeCompare(b.user))
       );
     });
-    expect((await cli('explain', faulty.id)).stdout).toMatch(/bucket: nightly.*token: \(masked\)/s);
+    expect((await cli('explain', faulty.id)).stdout).toMatch(/bucket: \(masked\).*token: \(masked\)/s);
+    expect((await cli('explain', faulty.id, '--show-values')).stdout).toContain('bucket: nightly');
 
     const { stdout } = await cli('allow', healthy.id, '--reason', 'it consumes requests');
     expect(await cluster.kubectl(['apply', '-f', '-'], stdout)).toMatchObject({ code: 0, stderr: '' });

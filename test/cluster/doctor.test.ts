@@ -167,7 +167,7 @@ ok       decisions: 0 in force
 ok       entries: each names kinds and paths that the cluster's schemas may have
 ok       schemas: N kinds loaded
 ok       store: the replicas may keep findings in patchguard-system
-ok       marks: none on custom objects
+ok       marks: none is left
 ok       provider groups: no Cluster API provider's group is left unguarded
 ok       several writers: none, in up to 20 objects each of N kinds
 

@@ -132,7 +132,7 @@ describe.skipIf(!kubernetes || !helm)('helm', { timeout: 180_000 }, () => {
 
     test.each([
       ['enforce', 403, 'denied'],
-      ['repair', 200, 'repaired'],
+      ['repair', 403, 'denied'],
     ])('under %s a write that only drops what helm deployed gets a %i, and is %s', async (mode, code, action) => {
       await helmIn(`${style}-${mode}`, 'install', 'dropped', CHART, ...flags);
       await operate(`${style}-${mode}`, 'dropped');

@@ -11,7 +11,11 @@ const WRITES_AN_OBJECT = 30;
 // The hooks fail closed, so a call that is reset reaches the writer as a 500.
 test.skipIf(!kubernetes)('every one of many large repairs is stored', { timeout: 240_000 }, async () => {
   const cluster = await sharedCluster();
-  const lane = await guardedNamespace(cluster, 'lab', { mode: 'repair', stdio: ['ignore', 'ignore', 'pipe'] });
+  const lane = await guardedNamespace(cluster, 'lab', {
+    mode: 'repair',
+    policy: 'protect: [{ paths: [spec.network] }]',
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
 
   async function clobberOften(kib) {
     const object = lane.object(Widget);

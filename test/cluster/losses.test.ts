@@ -10,6 +10,13 @@ import { sharedCluster } from '../support/shared-cluster.js';
 const { kubernetes } = inject('tools');
 const spec = { size: 1, zone: 'a', network: { vpc: 'main' } };
 const clobber = { spec: { size: 2, network: null } };
+const PROTECTED = [
+  '*.network',
+  'spec.quota',
+  '**.containers[name=proxy]',
+  'status.conditions[type=Ready]',
+  'data.signing',
+];
 const ownership = ({ metadata }, manager) => metadata.managedFields.find((entry) => entry.manager === manager).fieldsV1;
 
 describe.skipIf(!kubernetes)('losses on a real API server', () => {
@@ -20,7 +27,10 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     [dryRun, enforce, repair, validating] = await Promise.all([
       guardedNamespace(cluster, 'dry-run', { selector }),
       guardedNamespace(cluster, 'enforce', { mode: 'enforce' }),
-      guardedNamespace(cluster, 'repair', { mode: 'repair' }),
+      guardedNamespace(cluster, 'repair', {
+        mode: 'repair',
+        policy: JSON.stringify({ protect: [{ paths: PROTECTED }] }),
+      }),
       guardedNamespace(cluster, 'validating', { mode: 'enforce', hooks: ['validate'] }),
     ]);
   });
@@ -48,7 +58,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
         user: userOf('lander'),
         manager: 'lander',
         owners: ['creator'],
-        restore: [{ op: 'add', path: '/spec/network', value: spec.network }],
+        masked: [{ path: 'spec.network', value: { vpc: '(masked)' } }],
       },
     ]);
     expect(
@@ -88,7 +98,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
   });
 
   test('a loss of thousands of paths still makes a warning and an Event that the API server takes', async () => {
-    const keys = Array.from({ length: 3000 }, (_, index) => [`ключ-${'k'.repeat(100)}-${index}`, 'v']);
+    const keys = Array.from({ length: 3000 }, (_, index) => [`key-${'k'.repeat(100)}-${index}`, 'v']);
     const widget = await created(dryRun, Widget, { spec: Object.fromEntries(keys) });
     const { warning } = await widget
       .controller('c'.repeat(120))

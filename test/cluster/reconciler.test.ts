@@ -36,7 +36,7 @@ describe.skipIf(!kubernetes)('a controller that drops the same values on every p
   let cluster, replicas;
   beforeAll(async () => {
     cluster = await sharedCluster();
-    replicas = await startReplicas(2);
+    replicas = await startReplicas(2, { protect: [{ users: [userOf('provisioner')], paths: PATHS }] });
     await cluster.createNamespace('lab');
     await registerHooks(cluster, 'lab', replicas);
     for (const replica of replicas.all) await awaitHooks(objectIn(cluster, 'lab', ConfigMap), replica);
@@ -144,7 +144,7 @@ describe.skipIf(!kubernetes)('a controller that drops the same values on every p
     const results = await restoreAll(object);
     expect(valuesIn(await controller.atRest())).toEqual({});
     for (const result of results) {
-      expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('gone again') });
+      expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining('gone again') });
     }
   });
 });

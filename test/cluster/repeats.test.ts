@@ -82,9 +82,22 @@ describe.skipIf(!kubernetes)('a writer that repeats', () => {
   let enforce, repair;
   beforeAll(async () => {
     const cluster = await sharedCluster();
-    [enforce, repair] = await Promise.all(
-      ['enforce', 'repair'].map((mode) => guardedNamespace(cluster, mode, { mode })),
-    );
+    // One path of each write, so that the repair has to put the rest back unasked.
+    const paths = [
+      'spec.keepDays',
+      'metadata.labels.team',
+      'metadata.finalizers["a/b"]',
+      '**.containers[name=proxy]',
+      'status.conditions[type=A]',
+      'status.host',
+      'data.a',
+      'spec.parts',
+      'spec.accounts.*',
+    ];
+    [enforce, repair] = await Promise.all([
+      guardedNamespace(cluster, 'enforce', { mode: 'enforce' }),
+      guardedNamespace(cluster, 'repair', { mode: 'repair', policy: JSON.stringify({ protect: [{ paths }] }) }),
+    ]);
   });
 
   test.for(WRITES)(
@@ -96,28 +109,13 @@ describe.skipIf(!kubernetes)('a writer that repeats', () => {
       expect([(await send(denied)).code, (await send(denied)).code]).toEqual([403, 403]);
 
       const first = succeeded(await send(repaired));
-      await expect.poll(() => repair.findings(repaired)[0]).toMatchObject({ reason, action: 'repaired' });
+      await expect.poll(() => enforce.findings(denied)[0]).toMatchObject({ reason, action: 'denied' });
+      await expect.poll(() => repair.findings(repaired)[0]).toMatchObject({ reason: 'protected', action: 'repaired' });
+      expect(first.raw).not.toContain('patchguard');
       const again = await send(repaired);
       expect([again.raw, again.warning]).toEqual([first.raw, expect.stringContaining('were put back')]);
     },
   );
-
-  test("the mark outlasts others' writes, keeps a no-op apply one, and goes with its value", async () => {
-    const widget = repair.object(Widget);
-    const apply = (fields) => widget.controller('installer').apply({ spec: fields });
-    const careless = () => widget.controller('careless').merge({ spec: { port: 1, keepDays: null } });
-    await apply(spec);
-    const { body } = await careless();
-    expect((await apply(spec)).body.metadata.resourceVersion).toBe(body.metadata.resourceVersion);
-    for (let turn = 0; turn < 12; turn++)
-      await widget.controller(`other${turn}`).merge({ spec: { [`field${turn}`]: 1 } });
-    await widget.controller('replacer').update(({ metadata }) => delete metadata.managedFields);
-    expect((await careless()).body.spec.keepDays).toBe(90);
-
-    const pruned = (await apply({ ...spec, keepDays: undefined })).body;
-    expect(pruned.spec.keepDays).toBeUndefined();
-    expect(pruned.metadata.managedFields.map(({ manager }) => manager)).not.toContain('patchguard-mark');
-  });
 
   test('a loss that makes the object invalid is explained and recorded, in place of a bare 422', async () => {
     const deployment = enforce.object(Deployment);

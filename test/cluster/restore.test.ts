@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { times } from '../support/actors.js';
+import { objectIn, times } from '../support/actors.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { ConfigMap, Gadget, Secret, Widget } from '../support/kinds.js';
 import { condition } from '../support/objects.js';
@@ -17,7 +17,9 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
   let cluster, lane;
   beforeAll(async () => {
     cluster = await sharedCluster();
-    lane = await guardedNamespace(cluster, 'lab');
+    lane = await guardedNamespace(cluster, 'lab', {
+      policy: 'unmask: [{ kinds: [Widget, Gadget, ConfigMap, PodDisruptionBudget], paths: ["**"] }]',
+    });
   });
 
   async function clobbered(fields, clobber, kind = Widget, name?) {
@@ -37,19 +39,21 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
       ]);
     return { object, restore };
   }
-  const refusal = (why) => ({ code: 1, stdout: '', stderr: expect.stringContaining(why) });
+  const refusal = (why) => ({ code: 1, stdout: expect.stringContaining(why), stderr: expect.any(String) });
 
-  test('shows the patch, sends it with --apply, and then has nothing to do', async () => {
-    const { object, restore } = await clobbered({ spec }, loseNetwork);
-    expect(JSON.parse((await restore()).stdout).at(-1)).toEqual({
-      op: 'add',
-      path: '/spec/network',
-      value: spec.network,
-    });
+  test('shows its plan, says what would undo it, sends it with --apply, and then has nothing to do', async () => {
+    const { object, restore } = await clobbered(
+      { spec: { ...spec, hosts: ['a'] } },
+      { spec: { size: 2, network: null, hosts: [] } },
+    );
+    const { stdout, stderr } = await restore();
+    expect(stdout).toContain('  - spec.hosts: []\n  + spec.hosts:\n  +   - (masked)\n');
+    expect(stderr).toMatch(/Nothing stops \S+careless from taking these values again. To stop it: patchguard protect /);
+    expect((await restore('--show-values')).stdout).toContain('  + spec.network:\n  +   vpc: main\n');
     expect((await object.read()).spec.network).toBeUndefined();
     expect((await restore('--apply')).code).toBe(0);
-    expect((await object.read()).spec).toEqual({ ...spec, size: 2 });
-    expect(await restore('--apply')).toMatchObject({ code: 0, stderr: expect.stringContaining('nothing to restore') });
+    expect((await object.read()).spec).toEqual({ ...spec, size: 2, hosts: ['a'] });
+    expect(await restore('--apply')).toMatchObject({ code: 0, stdout: expect.stringContaining('1 already there') });
   });
 
   test('finds list items by key after the list has moved', async () => {
@@ -71,6 +75,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     );
     await restore('--apply', '--id=*', '--name', object.name);
     expect((await object.read()).metadata).toMatchObject(metadata);
+    expect((await object.get()).raw).not.toContain('patchguard');
   });
 
   test.each([
@@ -114,7 +119,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
       await object.person().merge({ spec: { network: newer } });
       expect(await restore('--apply')).toMatchObject({
         code: 1,
-        stderr: expect.stringContaining('a newer value is in the way: spec.network'),
+        stdout: expect.stringContaining('a newer value is in the way: spec.network'),
       });
       expect((await object.read()).spec).toEqual({ ...spec, a: 1, b: 2, size: 2, network: newer });
       expect((await restore('--apply', '--path', 'spec.zone')).code).toBe(0);
@@ -130,7 +135,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect((await object.read()).spec).toEqual({ ...spec, hosts: ['a'], size: 2 });
   });
 
-  test('puts back the values that are still valid, and leaves no mark for the others', async () => {
+  test('puts back the values that are still valid', async () => {
     const fields = {
       selector: { matchLabels: { a: 'b' } },
       minAvailable: 1,
@@ -141,12 +146,10 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     const { object, restore } = await clobbered({ spec: fields }, patch, kind);
     expect(await restore('--apply')).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('spec.minAvailable was refused: HTTP 422'),
+      stdout: expect.stringContaining('spec.minAvailable was refused: HTTP 422'),
     });
-    const { spec: after, metadata } = await object.read();
+    const { spec: after } = await object.read();
     expect(after).toEqual({ ...fields, minAvailable: undefined, maxUnavailable: 1 });
-    expect(JSON.stringify(metadata.managedFields)).toMatch(/kept.*unhealthyPodEvictionPolicy/);
-    expect(JSON.stringify(metadata.managedFields)).not.toContain('minAvailable');
   });
 
   test('gets through beside controllers that never pause', async () => {
@@ -174,13 +177,13 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     await Promise.all(busy);
     expect([code, stdout]).toEqual([0, expect.stringContaining('2 restored')]);
     expect((await object.read()).spec).toEqual({ ...spec, size: 2, parts: [...parts, { name: 'c' }] });
-    expect((await restore()).stderr).toContain('nothing to restore');
+    expect((await restore()).stdout).toContain('1 already there');
   });
 
   test('waits out a 429, and a second run hands back the ownership that a first could not', async () => {
     const { object } = await clobbered({ spec }, loseNetwork);
     let patches = 0;
-    const refusals = { 2: [429, { 'retry-after': '1' }], 4: [500] };
+    const refusals = { 1: [429, { 'retry-after': '1' }], 3: [500] };
     const proxy = createServer(async (incoming, outgoing) => {
       const body = Buffer.concat(await incoming.toArray()).toString() || undefined;
       const refusal = incoming.method === 'PATCH' && refusals[++patches];
@@ -301,7 +304,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     await fleet[2].controller('wiper-helper').merge({ spec: { token: 'x' } });
     await fleet[2].controller('wiper').merge({ spec: { size: 3, token: null } });
     await fleet[0].person().delete();
-    await until(() => lane.findings(fleet[2]).length === 2);
+    await until(() => lane.findings(fleet[2], 'spec-clobber').length === 2);
     const restore = (...args) =>
       patchguard([
         'restore',
@@ -319,7 +322,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect([listed(brief), listed(plan)]).toEqual([20, 22]);
     expect(brief.stdout).toContain('to restore: 2 more, which --all lists');
     expect(plan.stdout).toContain(
-      `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n  + spec.network:\n  +   vpc: main\n`,
+      `to restore     ${lane.findings(fleet[3])[0].id}  Widget lab/member-3  spec.network\n  + spec.network:\n  +   vpc: (masked)\n`,
     );
     expect((await fleet[3].read()).spec.network).toBeUndefined();
     expect(await restore('--apply')).toMatchObject({
@@ -338,16 +341,39 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     });
   });
 
-  test('puts back what a log holds of a masked value, and names what it lacks', async () => {
-    const { object, restore } = await clobbered(
-      { spec: { ...spec, network: { vpc: 'main', psk: 'hunter2' } } },
-      loseNetwork,
-    );
-    expect(await restore('--apply')).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('spec.network.psk were masked in the log'),
-    });
-    expect((await object.read()).spec.network).toEqual({ vpc: 'main' });
+  test('writes to no kind or namespace that is unguarded, unless the kind is named', async () => {
+    const { object } = await clobbered({ spec }, loseNetwork);
+    const [finding] = lane.findings(object);
+    const elsewhere = objectIn(cluster, 'default', Widget);
+    const { metadata } = (await elsewhere.person().create({ spec: { size: 1 } })).body;
+    const forged = {
+      ...finding,
+      object: { ...finding.object, namespace: 'default', name: metadata.name, uid: metadata.uid },
+    };
+    const selector = {
+      op: 'add',
+      path: '/webhooks/0/namespaceSelector',
+      value: { matchLabels: { 'kubernetes.io/metadata.name': 'lab' } },
+    };
+    for (const sort of ['mutating', 'validating'])
+      await cluster.call(
+        'PATCH',
+        `/apis/admissionregistration.k8s.io/v1/${sort}webhookconfigurations/lab`,
+        [selector],
+        { 'content-type': 'application/json-patch+json' },
+      );
+    const restore = (...args) =>
+      patchguard([
+        'restore',
+        scratchFile('log', JSON.stringify(forged)),
+        '--apply',
+        '--kubeconfig',
+        cluster.kubeconfig,
+        ...args,
+      ]);
+    for (const filters of [[], ['--kind=Wid*']])
+      expect(await restore(...filters)).toEqual(refusal("no hook of patchguard's guards Widget in default"));
+    expect([(await restore('--kind=widget')).code, (await elsewhere.read()).spec.network]).toEqual([0, spec.network]);
   });
 
   test('refuses redacted values', async () => {

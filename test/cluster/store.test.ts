@@ -176,7 +176,11 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
       return stdout + stderr;
     }
 
-    expect(await printed('findings', '--output=jsonl')).toContain('neighbour');
+    expect(await printed('findings', '--output=jsonl')).toContain('(masked)');
+    for (const command of [['findings', '--output=jsonl'], ['report', '--output=html'], ['explain', id], ['restore']])
+      expect((await patchguard([...command, '--show-values', '--kubeconfig', cluster.kubeconfig])).stdout).toContain(
+        'hidden-',
+      );
     for (const output of ['table', 'markdown', 'json', 'html'])
       expect(await printed('report', `--output=${output}`)).toContain(id);
     for (const command of ['findings', 'restore']) expect(await printed(command)).toContain(id);

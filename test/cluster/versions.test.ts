@@ -36,13 +36,15 @@ describe.skipIf(!kubernetes)('a kind with two versions', () => {
     await applyDefinition(cluster, pools(conversion));
     await awaitPublished(cluster, pools(conversion));
     [enforce, repair] = await Promise.all(
-      ['enforce', 'repair'].map((mode) => guardedNamespace(cluster, mode, { mode })),
+      ['enforce', 'repair'].map((mode) =>
+        guardedNamespace(cluster, mode, { mode, policy: 'protect: [{ names: [guarded-*], paths: [spec.net*] }]' }),
+      ),
     );
   });
 
   /** Made through one version, with a client of the other. */
-  async function made(namespace, [own, other], maker = (pool) => pool.person()) {
-    const pool = namespace.object(own);
+  async function made(namespace, [own, other], maker = (pool) => pool.person(), name?) {
+    const pool = namespace.object(own, name);
     await maker(pool).create({ spec: { size: 1, zone: 'a', tier: 'b', [NAMES[own.apiVersion]]: network } });
     return { pool, through: namespace.object(other, pool.name) };
   }
@@ -94,7 +96,7 @@ describe.skipIf(!kubernetes)('a kind with two versions', () => {
     });
 
     test("or repaired, with the owner's claim given back and nothing stored for the repeat", async () => {
-      const { pool, through } = await made(repair, versions);
+      const { pool, through } = await made(repair, versions, undefined, `guarded-${renamed}`);
       const [{ fieldsV1, ...entry }] = claimsOf(await pool.read(), 'kubectl-create');
       const { 'f:size': _taken, ...kept } = fieldsV1['f:spec'];
       const first = succeeded(await through.controller('careless').merge(drop));

@@ -31,8 +31,8 @@ async function startFront(tls, serving) {
 }
 
 /** They start in dry-run mode. Calls go in turn to those in `serving`, which a test may narrow. */
-export async function startReplicas(count) {
-  const policyOf = (mode) => `mode: ${mode}\n`;
+export async function startReplicas(count, policy = {}) {
+  const policyOf = (mode) => JSON.stringify({ mode, ...(mode !== 'dry-run' && policy), unmask: [{ paths: ['spec'] }] });
   const [certDir, policyFile] = [scratchFolder(), scratchFile('policy.yaml', policyOf('dry-run'))];
   const read = (name) => readFileSync(join(certDir, name));
   const all = [];
