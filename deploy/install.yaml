@@ -408,7 +408,6 @@ webhooks:
       service:
         namespace: "patchguard-system"
         name: patchguard
-        path: /mutate
         port: 443
     rules:
       - operations: [UPDATE]
@@ -459,7 +458,6 @@ webhooks:
       service:
         namespace: "patchguard-system"
         name: patchguard
-        path: /validate
         port: 443
     rules:
       - operations: [UPDATE]

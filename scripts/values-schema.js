@@ -69,7 +69,7 @@ const values = section({
       .min(12)
       .max(3650 * 86_400),
   }),
-  certManager: section({ enabled: z.boolean(), issuerRef: anyMap }),
+  certManager: section({ enabled: z.boolean(), issuerRef: anyMap, token: z.string().regex(/^([a-z0-9]{32,63})?$/) }),
   clientCAConfigMap: z.string(),
   replicas: z.int().min(0),
   host: z.string().min(1),

@@ -69,6 +69,9 @@ certManager:
   enabled: false
   # Default: a CA of its own.
   issuerRef: {}
+  # For the hooks' paths (docs/security.md), as from `openssl rand -hex 16`. Default: a random one, which Helm keeps.
+  # Set it for Argo CD and `helm template`, which would make a new one each time.
+  token: ""
 # A ConfigMap whose ca.crt signs the API server's client certificate (docs/security.md).
 clientCAConfigMap: ""
 

@@ -143,7 +143,7 @@ export function serveOptions(): Option[] {
     new Option('--service <namespace/name>', 'the Service that its certificates name').argParser(namespacedName),
     new Option(
       '--validating-webhook <name>',
-      'its configuration, for the guarded groups and the caBundle of --cert-secret',
+      'its configuration, for the guarded groups, the token, and the caBundle of --cert-secret',
     ),
     new Option('--mutating-webhook <name>', 'likewise, for the mutating configuration'),
     new Option('--client-ca <file>', 'answer only clients with a certificate from this CA'),

@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../engine/text/input-error.js';
 import type { DecisionApi } from '../io/decisions/decision-api.js';
 import { isInPod } from '../io/kube/pod.js';
 import { type SchemaApi, SchemaStore } from '../io/schemas/schema-store.js';
+import { HookTokens } from '../webhook/server/hook-tokens.js';
 import { LivePolicy } from '../webhook/server/live-policy.js';
 import { WebhookServer } from '../webhook/server/webhook-server.js';
 import type { EventsApi } from '../webhook/sinks/events-api.js';
@@ -33,6 +34,7 @@ async function connect(flags: ServeFlags): Promise<{
   schemaApi?: SchemaApi;
   decisionApi?: DecisionApi;
   findingStore?: Destinations['findingStore'];
+  tokens?: HookTokens;
 }> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
   const inPod = isInPod();
@@ -65,13 +67,15 @@ async function connect(flags: ServeFlags): Promise<{
     ageSeconds: flags.storeMaxAge,
     writesPerSecond: flags.storeWritesPerSecond,
   };
-  const names = certSecret &&
-    service && { namespace: service.namespace, secret: certSecret, validatingWebhook, mutatingWebhook };
+  const tokens = new HookTokens();
+  const sawTokens = (inUse: readonly string[]): void => tokens.note(inUse, Date.now());
+  const secret = certSecret && service && { ...flags, namespace: service.namespace, secret: certSecret };
   return {
     config,
     eventsApi: eventsApi(config),
-    store: names ? certificateStore(config, names) : undefined,
-    schemaApi: schemaApi(config, flags),
+    store: secret ? certificateStore(config, secret, sawTokens) : undefined,
+    schemaApi: schemaApi(config, flags, sawTokens),
+    tokens: validatingWebhook || mutatingWebhook ? tokens : undefined,
     decisionApi: flags.policies ? decisionApi(config, flags.policies) : undefined,
     findingStore: flags.store ? { api: storeApi(config, flags.store), bounds } : undefined,
   };
@@ -113,7 +117,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
   });
   const policy = new LivePolicy(guard, flags, metrics, log);
   await policy.followFile();
-  const { config, eventsApi, store, schemaApi, decisionApi, findingStore } = await connect(flags);
+  const { config, eventsApi, store, schemaApi, decisionApi, findingStore, tokens } = await connect(flags);
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
@@ -129,6 +133,7 @@ export async function serve(flags: ServeFlags): Promise<never> {
     certificates: new CertificateSupply({ ...flags, store }, certificateReports(metrics, log)),
     loaded: Promise.all([schemas?.start(), decisionApi && policy.followDecisions(decisionApi)]),
     requireClientCertificate: Boolean(flags.clientCa),
+    tokens,
   });
 
   if (config && flags.store && flags.openReports) {

@@ -126,6 +126,10 @@ const STORIES = {
     ],
     ['old faults', [flat('patchguard_internal_errors_total', 3), flat('patchguard_refused_requests_total')]],
   ],
+  UnverifiedReviews: [
+    ['one review', [grows('patchguard_unverified_reviews_total', [20, 20])], [20, 30]],
+    ['old ones', [flat('patchguard_unverified_reviews_total', 3)]],
+  ],
   DropsRecords: [
     ['a stalled reader', [grows('patchguard_findings_dropped_total{output="stdout"}', [20, MINUTES])], [35, MINUTES]],
     [

@@ -73,6 +73,14 @@ describe.skipIf(!helm)('the chart', () => {
     );
   });
 
+  test("leaves the paths to the replicas, or with cert-manager holds the user's token or a new one", () => {
+    const paths = (certManager) => webhooks({ certManager }).map(({ clientConfig }) => clientConfig.service.path);
+    const token = 'a'.repeat(32);
+    expect(paths({})).toEqual([undefined, undefined]);
+    expect(paths({ enabled: true, token })).toEqual([`/mutate/${token}`, `/validate/${token}`]);
+    expect(paths({ enabled: true })).not.toEqual(paths({ enabled: true }));
+  });
+
   test('renders its optional parts', () => {
     const on = { enabled: true };
     const values = {
@@ -103,6 +111,7 @@ describe.skipIf(!helm)('the chart', () => {
 
   test.each([
     [{ replica: 3 }, 'replica'],
+    [{ certManager: { token: 'short' } }, 'token'],
     [{ policy: { protekt: [] } }, 'protekt'],
     [{ webhook: { extraGroups: ['*.cluster.x-k8s.io'] } }, 'extraGroups'],
     [{ mode: 'repair', webhook: { mutating: false } }, 'repair mode needs webhook.mutating'],

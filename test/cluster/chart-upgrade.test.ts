@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { succeeded } from '../support/control-plane.js';
+import { applyDefinition, definitionOf } from '../support/definitions.js';
 import { ROOT, run, scratchFolder } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
 
@@ -92,20 +93,50 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     expect(await unheeded.helm('upgrade', CHART, '--set', 'mode=enforce')).toContain('is in enforce mode.');
   });
 
-  test('leaves the certificates that the replicas put in', async () => {
+  test('leaves the certificates and the token that the replicas put in', async () => {
     const filled = release('filled');
     await filled.helm('install', CHART);
     const secretPath = '/api/v1/namespaces/filled/secrets/filled-patchguard-tls';
     const pem = btoa('a certificate');
     for (const path of [...filled.paths, secretPath]) {
       const object = await filled.read(path);
-      if (object.webhooks) object.webhooks[0].clientConfig.caBundle = pem;
+      const client = object.webhooks?.[0].clientConfig;
+      if (client) Object.assign(client, { caBundle: pem, service: { ...client.service, path: '/validate/token' } });
       else object.data = { 'ca.crt': pem };
       succeeded(await cluster.call('PUT', `${path}?fieldManager=patchguard`, object));
     }
     await filled.helm('upgrade', CHART, ...EXCLUDE);
     expect((await filled.read(secretPath)).data).toEqual({ 'ca.crt': pem });
-    for (const { webhooks } of await filled.configurations()) expect(webhooks[0].clientConfig.caBundle).toBe(pem);
+    for (const { webhooks } of await filled.configurations())
+      expect(webhooks[0].clientConfig).toMatchObject({ caBundle: pem, service: { path: '/validate/token' } });
+  });
+
+  const pathsOf = async (installed) =>
+    (await installed.configurations()).map(({ webhooks }) => webhooks[0].clientConfig.service.path).join();
+  const BARE = '/mutate,/validate';
+
+  test('keeps the bare paths that running replicas need', async () => {
+    const bare = release('bare');
+    await bare.helm('install', RELEASED);
+    await bare.helm('upgrade', CHART);
+    expect(await pathsOf(bare)).toBe(BARE);
+  });
+
+  test('with cert-manager under Fail sets the token at the second upgrade, and then keeps it', async () => {
+    for (const kind of ['Certificate', 'Issuer']) {
+      const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+      await applyDefinition(cluster, definitionOf('cert-manager.io', kind, { v1: anything }));
+    }
+    const issued = release('issued');
+    const values = ['--set', 'certManager.enabled=true,mode=enforce,webhook.failurePolicy=Fail'];
+    await issued.helm('install', RELEASED, ...values);
+    expect(await issued.helm('upgrade', CHART, ...values)).toContain('have no token yet');
+    expect(await pathsOf(issued)).toBe(BARE);
+    expect(await issued.helm('upgrade', CHART, ...values)).not.toContain('token');
+    const paths = await pathsOf(issued);
+    expect(paths).toMatch(/^\/mutate\/([0-9a-f]{32}),\/validate\/\1$/);
+    await issued.helm('upgrade', CHART, ...values);
+    expect(await pathsOf(issued)).toBe(paths);
   });
 
   test('--reuse-values from 0.1.0 keeps the Pod as it was, and takes new values', async () => {

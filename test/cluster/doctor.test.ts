@@ -161,6 +161,7 @@ ok       mutating hook: it answered a dry-run write of machines default/web
 ok       validating configuration: zz-patchguard, with failurePolicy Ignore
 ok       validating caBundle: the API server trusts the hook
 ok       validating hook: it answered a dry-run write of machines default/web
+ok       token: the API server's calls bear it
 ok       mode: enforce
 ok       policy: it loaded
 ok       decisions: 0 in force
@@ -171,7 +172,7 @@ ok       marks: none is left
 ok       provider groups: no Cluster API provider's group is left unguarded
 ok       several writers: none, in up to 20 objects each of N kinds
 
-17 ok, 0 notes, 0 failed, 0 unknown
+18 ok, 0 notes, 0 failed, 0 unknown
 `,
     );
     expect([await machine.read(), replica.findings()]).toEqual([before, findings]);
@@ -189,13 +190,26 @@ ok       several writers: none, in up to 20 objects each of N kinds
       await set(configuration(cut), '/webhooks/0/failurePolicy', failurePolicy);
     };
     await route((await startBalancer()).port, policy);
-    await says(1, [
+    const printed = await says(1, [
       `failed ${cut} hook: ${text}`,
       `ok ${cut} caBundle`,
       `ok ${whole} hook`,
       '- A firewall between the control plane and the Pods. Private GKE admits only ports 443 and 10250',
-      '- A replica of an older version',
     ]);
+    expect(printed).not.toMatch(/[0-9a-f]{32}/);
+  });
+
+  test('finds a hook with no path or a bare one, and the reviews that went unrecorded', async () => {
+    await restart('--validating-webhook='); // or it would put the path right
+    const setPath = (path) => set(configuration('validating'), '/webhooks/0/clientConfig/service/path', path);
+    await setPath('/');
+    await says(1, ['ok validating hook', "failed token: the API server's calls lack the token"]);
+    await machine.person().merge({ spec: { clusterName: 'unseen' } });
+    await rollBack(cluster, healthy);
+    await says(0, ['note token: since it began, a replica has left 1 review without the token unrecorded']);
+    await stopReplica();
+    await setPath('/validate');
+    await says(1, ["failed token: a hook's path has none"]);
   });
 
   test("follows a hook's objectSelector", async () => {

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { TRAILER } from '../../src/webhook/tls/hand-over.js';
 import { objectIn } from '../support/actors.js';
 import { install, steadyWrites } from '../support/chart-install.js';
 import { succeeded } from '../support/control-plane.js';
 import { awaitHooks } from '../support/guarded-namespace.js';
+import { httpsClient } from '../support/https.js';
 import { Machine } from '../support/kinds.js';
+import { clobber } from '../support/objects.js';
 import { ROOT } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
 
@@ -14,7 +17,7 @@ const { kubernetes } = inject('tools');
 describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
   let cluster, installed, applied, replicas;
   const bundles = async () =>
-    (await installed.configurations()).map(({ webhooks }) => webhooks[0].clientConfig.caBundle);
+    (await installed.configurations()).map(({ webhooks }) => atob(webhooks[0].clientConfig.caBundle ?? ''));
 
   beforeAll(async () => {
     cluster = await sharedCluster();
@@ -52,9 +55,10 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     expect([(await create(spec)).code, (await create({ ...spec, securityContext: {} })).code]).toEqual([201, 403]);
   });
 
-  test('replicas that start together agree on one CA, and change nothing else in the configurations', async () => {
-    const { 'ca.crt': ca } = await installed.secret();
-    expect([await bundles(), atob(ca).match(/BEGIN/g).length]).toEqual([[ca, ca], 1]);
+  test('replicas that start together agree on one CA and one token, and change nothing else', async () => {
+    const ca = atob((await installed.secret())['ca.crt']);
+    expect([await bundles(), ca.match(/BEGIN/g).length]).toEqual([[ca + TRAILER, ca + TRAILER], 1]);
+    expect((await installed.paths()).join()).toMatch(/^\/mutate\/([0-9a-f]{32}),\/validate\/\1$/);
     const expiries = await Promise.all(
       replicas.map((replica) => replica.metric('patchguard_certificate_expiry_timestamp_seconds')),
     );
@@ -62,7 +66,7 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     const rest = ({ webhooks: [webhook], metadata }) => [
       metadata.labels,
       metadata.annotations,
-      { ...webhook, clientConfig: webhook.clientConfig.service },
+      { ...webhook, clientConfig: { ...webhook.clientConfig.service, path: undefined } },
     ];
     expect((await installed.configurations()).map(rest)).toEqual(applied.map(rest));
   });
@@ -71,6 +75,29 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     const { machine, warning } = await warningIn('default');
     expect(warning).toContain('Enforce mode would deny this.');
     await expect.poll(() => cluster.events('default', machine.name)).not.toEqual([]);
+  });
+
+  test('a review without the token gets its verdict, is counted, and is recorded nowhere', async () => {
+    const [replica] = replicas;
+    const [ca] = await bundles();
+    const call = httpsClient(replica.port, { ca, servername: 'patchguard.patchguard-system.svc' });
+    const send = async (path, name) => (await call('POST', path, clobber({ name, uid: name }))).body.response;
+    const unverified = () => replica.metric('patchguard_unverified_reviews_total');
+    const [, path] = await installed.paths();
+    const wrongPaths = ['/', '/mutate', '/validate', '/validate/', `/mutate/${'0'.repeat(32)}`, `${path}/more`];
+    const before = await unverified();
+    for (const wrong of wrongPaths) {
+      const warnings = [expect.stringContaining('Enforce mode would deny this.')];
+      expect(await send(wrong, 'made-up')).toEqual({ uid: 'request-1', allowed: true, warnings });
+    }
+    expect(await send(`${path}?timeout=2s`, 'real')).toHaveProperty('auditAnnotations');
+    const stored = async () => (await cluster.call('GET', '/apis/patchguard.io/v1/findings')).raw;
+    await expect.poll(stored).toContain('default/real');
+    await expect.poll(() => cluster.events('default', 'real')).not.toEqual([]);
+    expect([await unverified(), await cluster.events('default', 'made-up')]).toEqual([before + wrongPaths.length, []]);
+    expect(await replica.metric('patchguard_findings_total', 'kind="Widget"')).toBe(1);
+    const outputs = replica.stdout + replica.stderr + (await stored());
+    for (const text of ['made-up', path.slice(-32)]) expect(outputs).not.toContain(text);
   });
 
   test('leaves kube-system, its own namespace and labelled ones alone', async () => {
@@ -94,15 +121,17 @@ describe.skipIf(!kubernetes)('deploy/install.yaml', () => {
     );
   });
 
-  test('a second apply keeps the certificate, and a caBundle that was wiped comes back', async () => {
+  test('a second apply keeps the certificate and the token, which come back when they are wiped', async () => {
     const secret = await installed.secret();
+    const paths = await installed.paths();
     await installed.apply();
+    expect(await installed.paths()).toEqual(paths);
     for (const [at, { apiVersion, kind, metadata }] of (await installed.configurations()).entries()) {
       const path = `/apis/${apiVersion}/${kind.toLowerCase()}s/${metadata.name}`;
       succeeded(await cluster.call('PUT', path, { ...applied[at], metadata }));
     }
-    await expect.poll(bundles).toEqual([secret['ca.crt'], secret['ca.crt']]);
-    expect(await installed.secret()).toEqual(secret);
+    await expect.poll(bundles).toEqual(Array(2).fill(atob(secret['ca.crt']) + TRAILER));
+    expect([await installed.secret(), await installed.paths()]).toEqual([secret, paths]);
     await expect.poll(async () => (await warningIn('default')).warning).not.toBe('');
   });
 

@@ -23,7 +23,7 @@ function admissionConfiguration({ cert, key }) {
 }
 
 test.skipIf(!kubernetes || !helm)(
-  'under failurePolicy: Fail, no write fails through a CA rotation and a rolling restart',
+  'under failurePolicy: Fail, no write fails or goes unrecorded through a renewal and a rolling restart',
   { timeout: 240_000 },
   async () => {
     const client = await clientCertificate();
@@ -56,6 +56,7 @@ test.skipIf(!kubernetes || !helm)(
     const replicas = await Promise.all([installed.startReplica(), installed.startReplica()]);
     await expect.poll(clobber).toBe(403);
     const first = await installed.secret();
+    const firstPaths = await installed.paths();
     const writes = await steadyWrites([1, 2, 3].map(() => objectIn(cluster, 'default', Machine)));
 
     // Each change of a caBundle makes the API server open new connections, so every step meets fresh handshakes.
@@ -65,6 +66,8 @@ test.skipIf(!kubernetes || !helm)(
     await until(async () => (await authorities()).length === 1);
     expect(atob(first['ca.crt'])).not.toContain((await authorities())[0]);
     await writes.more(50);
+    for (const path of await installed.paths()) expect(firstPaths).not.toContain(path);
+    for (const replica of replicas) expect(await replica.metric('patchguard_unverified_reviews_total')).toBe(0);
 
     for (const old of replicas) {
       await installed.startReplica();

@@ -83,6 +83,9 @@ export async function install(cluster, manifest) {
         cluster.call('GET', `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations/zz-patchguard`);
       return [(await read('mutating')).body, (await read('validating')).body];
     },
+    async paths() {
+      return (await this.configurations()).map(({ webhooks }) => webhooks[0].clientConfig.service.path);
+    },
   };
 }
 

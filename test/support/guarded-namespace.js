@@ -37,14 +37,17 @@ export async function awaitHooks(object, guard, hooks = BOTH_HOOKS) {
   }, guard);
 }
 
-/** A guard loads the schemas of the groups in the configuration that it is named. All of them would take it seconds. */
+/**
+ * A guard loads the schemas of the groups in the configuration that it is named. All of them would take it seconds.
+ * That configuration's path is bare, so the guard asks for no token.
+ */
 async function withFewSchemas(cluster) {
   const apiGroups = [
     ...new Set(['', 'apps', ...CUSTOM_KINDS.map(({ definition }) => definition.spec.group), 'versions.example']),
   ];
   const webhook = {
     name: 'schemas.example.com',
-    clientConfig: { url: 'https://127.0.0.1:1' },
+    clientConfig: { url: 'https://127.0.0.1:1/validate' },
     rules: [{ operations: ['CONNECT'], apiGroups, apiVersions: ['none'], resources: ['none'] }],
     admissionReviewVersions: ['v1'],
     sideEffects: 'None',

@@ -20,7 +20,9 @@ export const storeIsServed = (cluster, token) =>
 export async function hooksOf(installed, replica) {
   const ca = atob((await installed.secret())['ca.crt']);
   const call = httpsClient(replica.port, { ca, servername: `patchguard.${NAMESPACE}.svc` });
-  return async (stage, review) => succeeded(await call('POST', `/${stage}`, review)).body.response;
+  const [mutate, validate] = await installed.paths();
+  const paths = { mutate, validate };
+  return async (stage, review) => succeeded(await call('POST', paths[stage], review)).body.response;
 }
 
 export const HOME_FLAGS = ['--store', NAMESPACE, '--policies', NAMESPACE];

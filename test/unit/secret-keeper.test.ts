@@ -7,15 +7,15 @@ const start = Date.now();
 
 /** In memory, since no test can wait months on a real API server. */
 function cluster() {
-  const state = { data: {}, version: 0, bundle: '' };
+  const state = { data: {}, version: 0, published: undefined };
   const store = {
     read: async () => ({ data: state.data, version: `${state.version}` }),
     write: async (data, version) =>
       version === `${state.version}` && Boolean(Object.assign(state, { data, version: state.version + 1 })),
-    publish: async (bundle) => Boolean(Object.assign(state, { bundle })),
+    publish: async (published) => Boolean(Object.assign(state, { published })),
   };
   const replica = (host = 'guard.system.svc') => new SecretKeeper(store, [host], scheduleFor(365 * 86_400));
-  return { state, replica, trusted: () => state.bundle.match(/BEGIN/g).length };
+  return { state, replica, trusted: () => state.published.caBundle.match(/BEGIN/g).length };
 }
 
 test('a renewal starts at half of the lifetime: trust the new CA, an hour later serve it, an hour later drop the old', async () => {
@@ -27,6 +27,17 @@ test('a renewal starts at half of the lifetime: trust the new CA, an hour later 
     steps.push(`${(await keeper.check(start + at)).cert === first.cert ? 'old' : 'new'} ${trusted()}`);
   }
   expect(steps).toEqual(['old 1', 'old 2', 'old 2', 'new 2', 'new 1']);
+});
+
+test('the token changes with the certificate, and each replica knows the next one beforehand', async () => {
+  const { state, replica } = cluster();
+  const at = async (later) => (await replica().check(start + later)) && state.published;
+  const first = await at(0);
+  const renewing = await at(183 * DAY);
+  const renewed = await at(183 * DAY + HOUR);
+  expect(first.token).toMatch(/^[0-9a-f]{32}$/);
+  expect([renewing.token, renewing.nextToken]).toEqual([first.token, renewed.token]);
+  expect(renewed.token).not.toBe(first.token);
 });
 
 test('an emptied Secret starts a renewal without dropping the CA in use', async () => {

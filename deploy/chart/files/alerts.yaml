@@ -111,6 +111,12 @@ groups:
         annotations:
           summary: Faults or refused requests left writes unjudged.
           description: "Run: kubectl logs -n patchguard-system -l app.kubernetes.io/name=patchguard --tail=200"
+      - alert: PatchguardUnverifiedReviews
+        expr: sum(increase(patchguard_unverified_reviews_total[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Reviews came without the hooks' token, and their findings were not recorded.
+          description: "Run: patchguard doctor"
       - alert: PatchguardDropsRecords
         expr: |
           sum(increase(patchguard_findings_dropped_total[10m])) > 0

@@ -10,6 +10,12 @@
 {{- if .Values.certManager.enabled }}
 {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (print .Release.Namespace "/" (include "patchguard.name" .)) }}
 {{- end }}
+{{- $defersToken := include "patchguard.defersToken" . }}
+{{- if $defersToken }}
+{{- $_ := set $annotations "patchguard.io/token-deferred" "true" }}
+{{- end }}
+{{- $token := and .Values.certManager.enabled (not $defersToken) | ternary (include "patchguard.token" .) "" }}
+{{- $isBare := eq (include "patchguard.livePath" .) "/validate" }}
 {{- range $hook, $kind := dict "mutate" "Mutating" "validate" "Validating" }}
 {{- if or $webhook.mutating (eq $hook "validate") }}
 ---
@@ -31,7 +37,12 @@ webhooks:
       service:
         namespace: {{ $.Release.Namespace | quote }}
         name: {{ include "patchguard.name" $ }}
+        {{- /* Otherwise the replicas set the path. A bare one stays until they do, as the running ones may need it. */}}
+        {{- if $token }}
+        path: /{{ $hook }}/{{ $token }}
+        {{- else if $isBare }}
         path: /{{ $hook }}
+        {{- end }}
         port: 443
     rules:
       {{- $groups := concat $webhook.groups $webhook.extraGroups | uniq }}

@@ -5,6 +5,8 @@ import type { Update } from './update.js';
 
 export const PROBE_ANNOTATION = 'patchguard.io/probe';
 const NONCE = /^[\w-]{1,40}$/;
+/** Of `doctor`'s own nonces. It leaves room in the warning for the largest state. */
+export const NONCE_LENGTH = 8;
 
 /** No free text, since anyone who may patch a guarded object can ask. */
 const replicaState = z.object({
@@ -18,6 +20,10 @@ const replicaState = z.object({
   storeDrops: z.number(),
   /** Only while the decisions have yet to be read. */
   unread: z.boolean().optional(),
+  /** How many reviews came without the token, if any did. */
+  unverified: z.number().optional(),
+  /** Only where this very call came without it. */
+  noToken: z.boolean().optional(),
 });
 export type ReplicaState = z.infer<typeof replicaState>;
 

@@ -1,6 +1,7 @@
 import { field, type Json, listField, textField } from '../../engine/fields/json.js';
 import { messageOf } from '../../engine/text/input-error.js';
 import { clip, printable } from '../../engine/text/phrases.js';
+import { withoutTokens } from './hook-path.js';
 
 /** An answer other than success. The library's own exception quotes the body, which may hold values, in its message. */
 export class ApiError extends Error {
@@ -47,5 +48,5 @@ export function causesOf(error: unknown): string[] {
 export function explainApiError(error: unknown): string {
   const answered = error instanceof Error && 'body' in error;
   const text = answered ? `HTTP ${statusOf(error)} ${textField(answerOf(error), 'message')}` : messageOf(error);
-  return clip(printable(text.trim()), 500);
+  return clip(printable(withoutTokens(text.trim())), 500);
 }

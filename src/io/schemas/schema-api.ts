@@ -5,6 +5,7 @@ import { type Json, listField, objectField, textField } from '../../engine/field
 import type { KindName } from '../../engine/shape/api-version.js';
 import { statusOf } from '../kube/api-error.js';
 import { DISCOVERY, resourcesIn } from '../kube/discovery.js';
+import { pathOf } from '../kube/hook-path.js';
 import { bodyOf, CALL_TIMEOUT_MS, request } from '../kube/request.js';
 import type { SchemaApi } from './schema-store.js';
 import { SlimDocument } from './slim-document.js';
@@ -32,8 +33,15 @@ async function documentOf(response: IncomingMessage): Promise<string> {
   return document.text;
 }
 
-/** What any authenticated user may read, and the webhook configurations whose CA bundle patchguard keeps. */
-export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebhook }: WebhookNames): SchemaApi {
+/**
+ * What any authenticated user may read, and patchguard's own webhook configurations. Each look at those also tells
+ * `sawTokens` what their paths hold.
+ */
+export function schemaApi(
+  config: KubeConfig,
+  { validatingWebhook, mutatingWebhook }: WebhookNames,
+  sawTokens?: (tokens: readonly string[]) => void,
+): SchemaApi {
   const read = async (path: string): Promise<Json> =>
     JSON.parse(await bodyOf(await request(config, path, { timeoutMs: CALL_TIMEOUT_MS }))) as Json;
 
@@ -41,7 +49,9 @@ export function schemaApi(config: KubeConfig, { validatingWebhook, mutatingWebho
     if (!name) return [];
     try {
       const found = await read(`/apis/admissionregistration.k8s.io/v1/${resource}/${encodeURIComponent(name)}`);
-      const rules = listField(found, 'webhooks').flatMap((webhook) => listField(webhook, 'rules'));
+      const webhooks = listField(found, 'webhooks');
+      sawTokens?.(webhooks.flatMap((webhook) => pathOf(webhook)?.token ?? []));
+      const rules = webhooks.flatMap((webhook) => listField(webhook, 'rules'));
       return rules.flatMap((rule) => listField(rule, 'apiGroups'));
     } catch (error) {
       if (statusOf(error) === 404) return [];

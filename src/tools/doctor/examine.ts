@@ -15,6 +15,7 @@ import { type Check, check, failed, note, ok, prevented } from './outcome.js';
 import { type Probe, probe } from './reach.js';
 import { mode, policy, readyReplicas, schemas } from './replicas.js';
 import { store } from './store.js';
+import { token } from './token.js';
 
 async function* examineInstall(
   view: ClusterView,
@@ -60,6 +61,7 @@ async function* examineInstall(
       yield { name: `${label} hook`, ...outcome };
     }
   }
+  yield check('token', () => token(install, deploymentIfShown, states));
   yield check('mode', () => mode(install, deploymentIfShown, states));
   yield check('policy', () => policy(install, states));
   yield check('decisions', async () => decisions(view, resources, install, await deployment, states));

@@ -2,10 +2,11 @@
 
 import { randomUUID } from 'node:crypto';
 import { field, type JsonObject, textField } from '../../engine/fields/json.js';
-import { PROBE_ANNOTATION, type ReplicaState, stateIn } from '../../engine/write/probe.js';
+import { NONCE_LENGTH, PROBE_ANNOTATION, type ReplicaState, stateIn } from '../../engine/write/probe.js';
 import { explainApiError } from '../../io/kube/api-error.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import { objectPath, type Resource } from '../../io/kube/discovery.js';
+import { pathOf } from '../../io/kube/hook-path.js';
 import type { Hook } from '../../io/kube/hooks.js';
 import { guards, namespacesOf, selectorText } from '../../io/kube/hooks.js';
 import { failed, type Outcome, ok, prevented, unknown } from './outcome.js';
@@ -27,7 +28,6 @@ const CAUSES = [
   '- A NetworkPolicy that does not admit the API server: see the chart value networkPolicy.apiServerPeers.',
   '- --client-ca, where the API server sends no client certificate.',
   '- A replica that is overloaded, or a matchCondition that leaves this write out.',
-  '- A replica of an older version, which is reached but does not know the probe: upgrade it.',
 ] as const;
 
 /** Returns a function that finds an object whose updates the hook is sent. */
@@ -44,7 +44,9 @@ async function guardedObjects(view: ClusterView, hook: Hook) {
 }
 
 async function probeWith(view: ClusterView, hook: Hook, resource: Resource, metadata: JsonObject): Promise<Probe> {
-  const [namespace, name, nonce] = [textField(metadata, 'namespace'), textField(metadata, 'name'), randomUUID()];
+  const namespace = textField(metadata, 'namespace');
+  const name = textField(metadata, 'name');
+  const nonce = randomUUID().slice(0, NONCE_LENGTH);
   const path = objectPath(resource, namespace, name);
   const { warnings, refusal } = await view.dryRunPatch(path, 'patchguard-doctor', [
     field(metadata, 'annotations')
@@ -52,7 +54,7 @@ async function probeWith(view: ClusterView, hook: Hook, resource: Resource, meta
       : { op: 'add', path: '/metadata/annotations', value: { [PROBE_ANNOTATION]: nonce } },
   ]);
   const write = `a dry-run write of ${resource.plural} ${namespace && `${namespace}/`}${name}`;
-  const state = stateIn(warnings, nonce, hook.stage);
+  const state = stateIn(warnings, nonce, pathOf(hook.webhook) ? hook.stage : 'either');
   if (state) return { outcome: ok(`it answered ${write}`), state };
   if (!refusal) return { outcome: failed(`no answer to ${write}, so writes may be passing unguarded`, ...CAUSES) };
   const why = explainApiError(refusal);

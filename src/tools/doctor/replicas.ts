@@ -8,7 +8,7 @@ import type { Install } from '../../io/kube/hooks.js';
 import { flagOf, kubectlOn, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, REINSTALL, unknown } from './outcome.js';
 
-const UNANSWERED = unknown('no replica answered the probe');
+export const UNANSWERED = unknown('no replica answered the probe');
 
 export function readyReplicas(install: Install, deployment: Json | undefined, service: Json | undefined): Outcome {
   if (!service) return failed(`the Service ${install.name} is missing`, REINSTALL);

@@ -6,9 +6,11 @@ import { answer } from '../../engine/guard/admission-response.js';
 import type { Guard } from '../../engine/guard/guard.js';
 import { NOTHING_TO_SAY } from '../../engine/guard/verdict.js';
 import { probeNonce, probeWarning } from '../../engine/write/probe.js';
+import { readHookPath } from '../../io/kube/hook-path.js';
 import type { Metrics } from '../sinks/metrics.js';
 import type { Recorder } from '../sinks/recorder.js';
 import { readBody } from './body.js';
+import type { HookTokens } from './hook-tokens.js';
 import { Intake, isOverdue, KEEP_ALIVE_MS, MAX_BODY_BYTES, MAX_CONNECTIONS, SLOW_CLIENT_MS } from './limits.js';
 import { asRefusal, RefusedRequest } from './refusal.js';
 import { replicaState } from './replica-state.js';
@@ -24,7 +26,18 @@ export interface AdmissionParts {
   readonly recorder: Pick<Recorder, 'record' | 'fault'>;
   readonly metrics: Metrics;
   readonly requireClientCertificate: boolean;
+  /** Without them, a call to either hook is taken for the API server's. */
+  readonly tokens?: Pick<HookTokens, 'accepts'>;
 }
+
+interface Caller {
+  readonly seenAt: 'mutate' | 'validate' | 'either';
+  /** It is known to be the API server, so its review may be recorded. */
+  readonly isVerified: boolean;
+}
+
+/** A wrong token or a missing path still gets a verdict, so that neither is an outage. */
+const ROUTES = ['/', '/mutate', '/mutate/*', '/validate', '/validate/*'];
 
 const overloaded = (): RefusedRequest => new RefusedRequest('overloaded', 'patchguard is overloaded');
 
@@ -37,7 +50,7 @@ function readOnceDrained(socket: Socket): void {
   if (socket.writableNeedDrain && !socket.isPaused()) socket.pause().once('drain', () => socket.resume());
 }
 
-/** `/mutate` and `/validate`, over TLS. */
+/** Both hooks, over TLS. */
 export class AdmissionServer {
   readonly app: FastifyInstance<Server>;
   /** Each answer now closes its connection, so that the API server moves to another replica between calls. */
@@ -82,30 +95,43 @@ export class AdmissionServer {
       request.arrivedAt = performance.now();
       done(intake.admits(request.headers['content-length'], reply.raw) ? undefined : overloaded());
     });
-    for (const stage of ['mutate', 'validate'] as const) {
+    for (const route of ROUTES) {
       // All ready sockets are read before any review is judged, which makes the time spent queueing visible.
-      this.app.post(`/${stage}`, (request, reply) => void setImmediate(() => this.respond(stage, request, reply)));
+      this.app.post(route, (request, reply) => void setImmediate(() => this.respond(request, reply)));
     }
   }
 
-  private respond(stage: 'mutate' | 'validate', request: FastifyRequest, reply: FastifyReply): void {
+  private callerOf(url: string): Caller {
+    const path = readHookPath(url);
+    if (!path) return { seenAt: 'either', isVerified: false };
+    return { seenAt: path.stage, isVerified: this.parts.tokens?.accepts(path.token) ?? true };
+  }
+
+  private respond(request: FastifyRequest, reply: FastifyReply): void {
     const { guard, recorder, metrics } = this.parts;
     const { body } = request;
     request.body = undefined; // a kept-alive connection holds on to its last request
     try {
       if (isOverdue(performance.now() - request.arrivedAt, request.url)) throw overloaded();
       const { uid, update } = readBody(body);
+      const { seenAt, isVerified } = this.callerOf(request.url);
       const nonce = update && probeNonce(update);
       if (nonce) {
-        this.answerProbe(uid, nonce, stage, reply).catch((error: unknown) => this.refuse(error, reply));
+        this.answerProbe(uid, nonce, { seenAt, isVerified }, reply).catch((error: unknown) =>
+          this.refuse(error, reply),
+        );
         return;
       }
-      const verdict = update ? guard.review(update, stage, Date.now()) : NOTHING_TO_SAY;
+      const verdict = update ? guard.review(update, seenAt, Date.now(), isVerified) : NOTHING_TO_SAY;
       const dryRun = update?.dryRun ?? false;
       if (this.draining) reply.header('connection', 'close');
-      reply.type('application/json; charset=utf-8').send(answer(uid, verdict, dryRun));
+      reply.type('application/json; charset=utf-8').send(answer(uid, verdict, dryRun || !isVerified));
       readOnceDrained(request.socket);
-      metrics.timeReview(stage, (performance.now() - request.arrivedAt) / 1000);
+      if (!isVerified) {
+        metrics.unverifiedReviews.inc();
+        return;
+      }
+      metrics.timeReview(seenAt, (performance.now() - request.arrivedAt) / 1000);
       if (verdict !== NOTHING_TO_SAY) recorder.record(verdict, dryRun);
     } catch (error) {
       this.refuse(error, reply);
@@ -113,8 +139,9 @@ export class AdmissionServer {
   }
 
   /** A probe from `doctor` is not judged, so it leaves no finding and no history. */
-  private async answerProbe(uid: string, nonce: string, stage: string, reply: FastifyReply): Promise<void> {
-    const warning = probeWarning(nonce, stage, await replicaState(this.parts.guard.policy, this.parts.metrics));
+  private async answerProbe(uid: string, nonce: string, caller: Caller, reply: FastifyReply): Promise<void> {
+    const state = await replicaState(this.parts.guard.policy, this.parts.metrics, caller.isVerified);
+    const warning = probeWarning(nonce, caller.seenAt, state);
     reply.type('application/json; charset=utf-8').send(answer(uid, { ...NOTHING_TO_SAY, warnings: [warning] }, true));
   }
 

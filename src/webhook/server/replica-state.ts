@@ -8,7 +8,12 @@ async function total(metric: Counter | Gauge): Promise<number> {
 }
 
 /** What this replica has in force. It is read from its metrics, so `doctor` and the alerts agree. */
-export async function replicaState({ data, emergencySwitch }: Policy, metrics: Metrics): Promise<ReplicaState> {
+export async function replicaState(
+  { data, emergencySwitch }: Policy,
+  metrics: Metrics,
+  isVerified: boolean,
+): Promise<ReplicaState> {
+  const unverified = await total(metrics.unverifiedReviews);
   return {
     mode: data.mode,
     otherModes: data.overrides.filter(({ mode }) => mode && mode !== data.mode).length,
@@ -18,5 +23,7 @@ export async function replicaState({ data, emergencySwitch }: Policy, metrics: M
     schemasMissing: await total(metrics.schemasMissing),
     storeDrops: await total(metrics.storeDrops),
     ...((await total(metrics.decisionsRead)) === 0 && { unread: true }),
+    ...(unverified > 0 && { unverified }),
+    ...(!isVerified && { noToken: true }),
   };
 }

@@ -27,6 +27,7 @@ export class Metrics {
   ]);
   readonly refusedRequests = this.counter('refused_requests', 'Requests that were not judged.', 'reason', REFUSALS);
   readonly refusedHandshakes = this.counter('refused_handshakes', 'TLS handshakes that failed or were refused.');
+  readonly unverifiedReviews = this.counter('unverified_reviews', 'Reviews without the token: judged, not recorded.');
   readonly sentEvents = this.counter('events_sent', 'Events created or updated.');
   readonly droppedEvents = this.counter('events_dropped', 'Findings that reached no Event.', 'reason', EVENT_DROPS);
   readonly droppedFindings = this.counter('findings_dropped', 'Findings that an output lost.', 'output', [

@@ -1,15 +1,22 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { field, type JsonObject, listField, objectField, textField } from '../../engine/fields/json.js';
 import { explainApiError, statusOf, unlessGone } from '../../io/kube/api-error.js';
+import { hookPath, type Stage } from '../../io/kube/hook-path.js';
 import { bodyOf, CALL_TIMEOUT_MS, parseAnswer, request } from '../../io/kube/request.js';
-import type { CertificateStore } from './secret-keeper.js';
+import { HandOver, TRAILER } from './hand-over.js';
+import { scheduleFor } from './rotation.js';
+import type { CertificateStore, Publication } from './secret-keeper.js';
 
-export interface StoreNames {
+export interface StoreOptions {
   readonly namespace: string;
   readonly secret: string;
   readonly validatingWebhook?: string;
   readonly mutatingWebhook?: string;
+  /** In seconds. */
+  readonly certLifetime: number;
 }
+
+const CONFIGURATIONS = { mutate: 'mutatingwebhookconfigurations', validate: 'validatingwebhookconfigurations' };
 
 const encode = (text: string): string => Buffer.from(text).toString('base64');
 const decode = (base64: string): string => Buffer.from(base64, 'base64').toString();
@@ -34,26 +41,42 @@ async function wins(doing: string, call: () => Promise<unknown>): Promise<boolea
   }
 }
 
-export function certificateStore(config: KubeConfig, names: StoreNames): CertificateStore {
+/** `sawTokens` is told of each token before the API server is. */
+export function certificateStore(
+  config: KubeConfig,
+  options: StoreOptions,
+  sawTokens: (tokens: readonly string[]) => void,
+): CertificateStore {
   const call = async (path: string, patch?: readonly object[]): Promise<JsonObject> =>
     parseAnswer(
       await bodyOf(await request(config, path, { patch: patch && JSON.stringify(patch), timeoutMs: CALL_TIMEOUT_MS })),
     );
-  const secret = `/api/v1/namespaces/${names.namespace}/secrets/${encodeURIComponent(names.secret)}`;
-  const label = `the Secret ${names.namespace}/${names.secret}`;
+  const secret = `/api/v1/namespaces/${options.namespace}/secrets/${encodeURIComponent(options.secret)}`;
+  const label = `the Secret ${options.namespace}/${options.secret}`;
 
-  /** It touches the CA bundles alone. A configuration may be not yet applied, or deleted in an emergency. */
-  async function setBundles(sort: string, name: string | undefined, value: string): Promise<void> {
+  const { checkEveryMs } = scheduleFor(options.certLifetime);
+  const handOvers = { mutate: new HandOver(checkEveryMs), validate: new HandOver(checkEveryMs) };
+
+  /** It touches the CA bundles and paths alone. A configuration may be not yet applied, or deleted in an emergency. */
+  async function publishTo(stage: Stage, name: string | undefined, wanted: Publication, now: number): Promise<void> {
     if (!name) return;
-    const path = `/apis/admissionregistration.k8s.io/v1/${sort}webhookconfigurations/${encodeURIComponent(name)}`;
+    const path = `/apis/admissionregistration.k8s.io/v1/${CONFIGURATIONS[stage]}/${encodeURIComponent(name)}`;
     const found = await call(path).catch(unlessGone);
-    const operations = listField(found, 'webhooks').flatMap((webhook, at) =>
-      field(field(webhook, 'clientConfig'), 'caBundle') === value
-        ? []
-        : { op: 'add', path: `/webhooks/${at}/clientConfig/caBundle`, value },
-    );
+    if (!found) return;
+    const token = handOvers[stage].mayBearToken(found, now) ? wanted.token : '';
+    sawTokens([token, wanted.token, wanted.nextToken ?? wanted.token]);
+    const operations = listField(found, 'webhooks').flatMap((webhook, at) => {
+      const client = field(webhook, 'clientConfig');
+      const service = field(client, 'service');
+      const set = (pointer: string, current: string, value: string) =>
+        current === value ? [] : [{ op: 'add', path: `/webhooks/${at}/clientConfig/${pointer}`, value }];
+      return [
+        ...set('caBundle', textField(client, 'caBundle'), encode(wanted.caBundle + TRAILER)),
+        ...(service ? set('service/path', textField(service, 'path'), hookPath({ stage, token })) : []),
+      ];
+    });
     if (operations.length > 0)
-      await call(path, [unchangedSince(textField(found?.metadata, 'resourceVersion')), ...operations]);
+      await call(path, [unchangedSince(textField(found.metadata, 'resourceVersion')), ...operations]);
   }
 
   return {
@@ -70,10 +93,10 @@ export function certificateStore(config: KubeConfig, names: StoreNames): Certifi
       wins(`write ${label}`, () =>
         call(secret, [unchangedSince(version), { op: 'add', path: '/data', value: mapValues(data, encode) }]),
       ),
-    publish: (bundle) =>
-      wins('set the caBundle of the webhook configurations', async () => {
-        await setBundles('validating', names.validatingWebhook, encode(bundle));
-        await setBundles('mutating', names.mutatingWebhook, encode(bundle));
+    publish: (wanted, now) =>
+      wins('set the caBundle and path of the webhook configurations', async () => {
+        await publishTo('validate', options.validatingWebhook, wanted, now);
+        await publishTo('mutate', options.mutatingWebhook, wanted, now);
       }),
   };
 }
