@@ -237,6 +237,11 @@ rules:
   - apiGroups: [patchguard.io]
     resources: [findings]
     verbs: [get, list, watch, create, update, delete]
+  # Kubernetes takes up to five minutes to count a new CRD's objects, and refuses them until someone has.
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    resourceNames: [patchguard]
+    verbs: [patch]
 ---
 # Source: patchguard/templates/decisions.yaml
 apiVersion: rbac.authorization.k8s.io/v1

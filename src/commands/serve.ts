@@ -8,23 +8,29 @@ import { InputError, messageOf } from '../engine/text/input-error.js';
 import type { DecisionApi } from '../io/decisions/decision-api.js';
 import { isInPod } from '../io/kube/pod.js';
 import { type SchemaApi, SchemaStore } from '../io/schemas/schema-store.js';
+import type { StoreApi } from '../io/store/store-api.js';
 import { HookTokens } from '../webhook/server/hook-tokens.js';
 import { LivePolicy } from '../webhook/server/live-policy.js';
 import { WebhookServer } from '../webhook/server/webhook-server.js';
 import type { EventsApi } from '../webhook/sinks/events-api.js';
 import { createLog, throttled } from '../webhook/sinks/log.js';
 import { Metrics } from '../webhook/sinks/metrics.js';
-import { type Destinations, openSinks } from '../webhook/sinks/open-sinks.js';
+import { openSinks } from '../webhook/sinks/open-sinks.js';
 import { Output } from '../webhook/sinks/output.js';
 import { Recorder } from '../webhook/sinks/recorder.js';
 import { schemaReports } from '../webhook/sinks/schema-reports.js';
+import { StoreQueue } from '../webhook/store/store-queue.js';
+import type { StoreBounds } from '../webhook/store/store-writer.js';
 import { CertificateSupply, type SupplyListener } from '../webhook/tls/certificate-supply.js';
 import type { CertificateStore } from '../webhook/tls/secret-keeper.js';
 import type { ServeFlags } from './flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
-/** With the chart's delay of 10 s and the server's last answers, this fits in a Pod's 30 s of grace. */
+/** For the logs and Events, once the server has closed. */
 const FLUSH_MS = 5000;
+/** The chart's grace period is the shutdown delay and 20 s. The rest is for saying what was not stored. */
+const STORE_FLUSH_MS = 17_000;
+const LAST_WORDS_MS = 1000;
 
 /** What `serve` uses of a cluster: only from inside a Pod or with --kubeconfig, never through ~/.kube/config. */
 async function connect(flags: ServeFlags): Promise<{
@@ -33,7 +39,7 @@ async function connect(flags: ServeFlags): Promise<{
   store?: CertificateStore;
   schemaApi?: SchemaApi;
   decisionApi?: DecisionApi;
-  findingStore?: Destinations['findingStore'];
+  findingStore?: { api: StoreApi; bounds: StoreBounds };
   tokens?: HookTokens;
 }> {
   const { kubeconfig, certSecret, service, validatingWebhook, mutatingWebhook } = flags;
@@ -121,8 +127,9 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
+  const storeQueue = findingStore && new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain);
   const recorder = new Recorder(
-    openSinks({ auditLog: flags.auditLog, eventsApi, findingStore }, metrics, complain),
+    openSinks({ auditLog: flags.auditLog, eventsApi, storeQueue }, metrics, complain),
     metrics,
     complain,
   );
@@ -145,7 +152,14 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const started = server.start(flags).then((urls) => log.info({ ...urls, events: eventsApi !== undefined }, 'ready'));
   const signal = await Promise.race([stopped, started.then(() => stopped)]);
   log.info({ signal }, 'shutting down');
-  await server.close(signal === 'SIGTERM' ? flags.shutdownDelay : 0);
-  await Promise.race([recorder.close().then(() => stderr.flush()), sleep(FLUSH_MS)]);
+  const delaySeconds = signal === 'SIGTERM' ? flags.shutdownDelay : 0;
+  const timeIsUp = sleep(signal === 'SIGTERM' ? delaySeconds * 1000 + STORE_FLUSH_MS : FLUSH_MS);
+  void storeQueue?.flush();
+  await server.close(delaySeconds);
+  await Promise.race([recorder.close(), sleep(FLUSH_MS)]);
+  await Promise.race([storeQueue?.flush(), timeIsUp]);
+  const unstored = storeQueue?.giveUp();
+  if (unstored) log.error({ findings: unstored }, 'findings were not stored before shutdown');
+  await Promise.race([stderr.flush(), sleep(LAST_WORDS_MS)]);
   process.exit(0);
 }

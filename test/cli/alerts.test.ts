@@ -1,10 +1,10 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { parse } from 'yaml';
 import { installManifest } from '../../scripts/install-manifest.js';
 import { objectsOf } from '../support/chart-install.js';
-import { ROOT, run, scratchFile, scratchFolder } from '../support/processes.js';
+import { ROOT, run, scratchFile } from '../support/processes.js';
 
 const { helm, promtool } = inject('tools');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
@@ -140,6 +140,7 @@ const STORIES = {
       ],
       [35, MINUTES],
     ],
+    ['a store out of reach', [grows('patchguard_store_retries_total', [20, MINUTES])], [35, MINUTES]],
     ['one drop', [grows('patchguard_findings_dropped_total', [20, 20]), flat('patchguard_events_dropped_total')]],
   ],
   PolicyBroken: [
@@ -223,15 +224,5 @@ describe.skipIf(!helm)('the chart', () => {
     const text = spec.groups[0].rules.map(({ annotations }) => annotations.description).join('\n');
     expect(text).toMatch(/patchguard cases --store guard --all.*kubectl logs -n guard /s);
     expect(text).not.toContain('patchguard-system');
-  });
-
-  test.each([false, true])('renders with reused values that know no dashboard; turned on: %s', async (on) => {
-    const chart = scratchFolder();
-    cpSync(join(ROOT, 'deploy/chart'), chart, { recursive: true });
-    const { dashboard: _, ...older } = parse(read('deploy/chart/values.yaml'));
-    writeFileSync(join(chart, 'values.yaml'), JSON.stringify(older));
-    const flags = ['--kube-version=1.30.0', ...(on ? ['--set=dashboard.enabled=true'] : [])];
-    const { code, stdout } = await run(helm, ['template', chart, ...flags]);
-    expect([code, dashboards(stdout).length]).toEqual([0, Number(on)]);
   });
 });

@@ -139,7 +139,7 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     expect(await pathsOf(issued)).toBe(paths);
   });
 
-  test('--reuse-values from 0.1.0 keeps the Pod as it was, and takes new values', async () => {
+  test('--reset-then-reuse-values from 0.1.0 keeps the Pod as it was, and takes new values', async () => {
     const reused = release('reused');
     await reused.helm('install', RELEASED, '--set', 'networkPolicy.enabled=true');
     const [before, terms] = [await reused.pod(), await termsOf(reused)];
@@ -147,7 +147,7 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     const notes = await reused.helm(
       'upgrade',
       CHART,
-      '--reuse-values',
+      '--reset-then-reuse-values',
       ...peers,
       '--set',
       'store.enabled=false,decisions.enabled=false',
@@ -155,7 +155,13 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     expect(notes).toContain('everyone can reach the webhook port');
     expect([await reused.pod(), await termsOf(reused)]).toEqual([before, terms]);
 
-    await reused.helm('upgrade', CHART, '--reuse-values', '--set', 'port=10250,podSecurityContext.fsGroup=2000');
+    await reused.helm(
+      'upgrade',
+      CHART,
+      '--reset-then-reuse-values',
+      '--set',
+      'port=10250,podSecurityContext.fsGroup=2000',
+    );
     expect((await reused.pod()).spec).toMatchObject({
       securityContext: { ...before.spec.securityContext, fsGroup: 2000 },
       containers: [{ ports: [{ containerPort: 10250 }, { containerPort: 8080 }] }],

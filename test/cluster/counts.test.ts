@@ -64,7 +64,7 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
     const sum = async (...labels) =>
       (await Promise.all(replicas.map((each) => each.metric(...labels)))).reduce((a, b = 0) => (a ?? 0) + b);
     const byHook = await Promise.all(
-      ['mutate', 'validate'].map((stage) => sum('patchguard_hook_findings_total', ':logged"', stage)),
+      ['mutate', 'validate'].map((stage) => sum('patchguard_findings_total', ':logged"', stage)),
     );
     expect([await sum('patchguard_findings_total', ':logged"'), byHook]).toEqual([10, [5, 5]]);
     await Promise.all(replicas.map((each) => each.stop()));

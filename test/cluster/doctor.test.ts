@@ -293,9 +293,6 @@ ok       several writers: none, in up to 20 objects each of N kinds
     const count = (quantity) => ({ 'count/findings.patchguard.io': quantity });
     const use = (used) =>
       patch(`/api/v1/${HOME}/resourcequotas/patchguard/status`, { status: { hard: count('5k'), used: count(used) } });
-    await patch(`/api/v1/${HOME}/resourcequotas/patchguard/status`, { status: { hard: count('5k') } });
-    await says(0, ["note store: Kubernetes has yet to count the store's ResourceQuota"]);
-    expect((await patchguard(['cases', '--kubeconfig', kubeconfig])).stderr).toContain('findings wait in the replicas');
     await use('5k');
     await says(1, ['failed store: a ResourceQuota in patchguard-system admits no more findings']);
     await use('4999');

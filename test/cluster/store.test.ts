@@ -7,6 +7,7 @@ import { storeApi } from '../../src/io/store/store-api.js';
 import { readStore } from '../../src/io/store/store-reader.js';
 import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/io/store/store-record.js';
 import { StoreWriter } from '../../src/webhook/store/store-writer.js';
+import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';
 import { succeeded } from '../support/control-plane.js';
 import { engine } from '../support/engine.js';
@@ -33,7 +34,7 @@ const findingOn = (name, fields = {}) => ({
 const namesIn = async (cluster) => (await recordsIn(cluster)).map(({ spec }) => spec.object.split('/').at(-1)).sort();
 
 describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_000 }, () => {
-  test('is missed without harm, arrives with an upgrade from 0.1.0, and outlives an uninstall', async () => {
+  test('is waited for without harm, arrives with an upgrade from 0.1.0, and outlives an uninstall', async () => {
     const cluster = await sharedCluster();
     const home = scratchFolder();
     const env = { HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, KUBECACHEDIR: home };
@@ -47,14 +48,14 @@ describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_00
       args: ['--kubeconfig', cluster.kubeconfig, '--context', 'test', '--store', NAMESPACE],
     });
     expect((await guard.review('validate', loss('early'))).allowed).toBe(false);
-    await expect.poll(() => guard.metric(DROPPED, 'missing')).toBe(1);
+    await expect.poll(() => guard.metric('patchguard_store_retries_total')).toBeGreaterThan(0);
     expect(guard.stderr).toContain('the CRD findings.patchguard.io or the namespace is missing');
     expect(await patchguard(['findings', '--kubeconfig', cluster.kubeconfig])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('has no CRD findings.patchguard.io: upgrade the chart'),
     });
 
-    await helmRun('upgrade', 'patchguard', join(ROOT, 'deploy/chart'), '--reuse-values');
+    await helmRun('upgrade', 'patchguard', join(ROOT, 'deploy/chart'), '--reset-then-reuse-values');
     const { stdout } = await cluster.kubectl(['get', 'deployment,quota,role', '-n', NAMESPACE, '-o', 'json']);
     for (const part of [
       `--store=${NAMESPACE}`,
@@ -65,10 +66,9 @@ describe.skipIf(!kubernetes || !helm)('under Helm, the store', { timeout: 120_00
       expect(stdout).toContain(part);
     await until(() => recordsIn(cluster));
     await guard.review('validate', loss('late'));
-    await expect.poll(() => namesIn(cluster)).toEqual(['late']);
     await guard.stop();
     await helmRun('uninstall', 'patchguard');
-    expect(await namesIn(cluster)).toEqual(['late']);
+    expect(await namesIn(cluster)).toEqual(['early', 'late']);
   });
 });
 
@@ -156,8 +156,44 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
     );
   });
 
+  test('a quota that Kubernetes has yet to count holds up no record, and still holds', async () => {
+    const quota = `/api/v1/namespaces/${NAMESPACE}/resourcequotas/patchguard/status`;
+    const setStatus = (value) =>
+      cluster.call('PATCH', quota, [{ op: 'add', path: '/status', value }], {
+        'content-type': 'application/json-patch+json',
+      });
+    onTestFinished(() => setStatus({}));
+    succeeded(await setStatus({ hard: { 'count/findings.patchguard.io': '1' } }));
+    const tryOut = () => cluster.call('POST', `${RECORDS}?dryRun=All`, toResource(recordOf(findingOn('trial'))));
+    await expect.poll(async () => (await tryOut()).raw).toContain('status unknown for quota');
+    expect(await writerWith().add(findingOn('first'))).toBe(true);
+    await expect.poll(async () => (await tryOut()).raw).toContain('exceeded quota');
+  });
+
+  test('SIGTERM writes all that waits, through an outage too', async () => {
+    const way = Object.assign(await startBalancer(), { ports: [cluster.port] });
+    const args = ['--store-writes-per-second=1', '--shutdown-delay=0'];
+    const replica = await startReplica({ args, server: `https://127.0.0.1:${way.port}` });
+    const hook = await hooksOf(installed, replica);
+    way.cut();
+    for (let at = 0; at < BOUND / 2; at++) await hook('validate', loss(`waiting-${at}`));
+    await expect.poll(() => replica.metric('patchguard_store_retries_total')).toBeGreaterThan(0);
+    const ended = replica.stop();
+    await until(() => replica.stderr.includes('shutting down'), replica);
+    way.ports.push(cluster.port);
+    expect([await ended, (await namesIn(cluster)).length]).toEqual([0, BOUND / 2]);
+    expect(replica.stderr).not.toContain('not stored');
+  });
+
   test('a wipe with a credential in it is restored exactly, and no command prints the credential', async () => {
-    const args = ['--kubeconfig', cluster.kubeconfigFor(installed.token), '--store', NAMESPACE];
+    // This account may not read the lane's configuration, so it is told of none.
+    const args = [
+      '--kubeconfig',
+      cluster.kubeconfigFor(installed.token),
+      '--store',
+      NAMESPACE,
+      '--validating-webhook=',
+    ];
     const lane = await guardedNamespace(cluster, 'lab', { args });
     onTestFinished(() => lane.guard.stop('SIGKILL'));
     const object = lane.object(Widget);

@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { startGuard } from '../support/guard-process.js';
 import { clobber } from '../support/objects.js';
-import { scratchFile } from '../support/processes.js';
+import { jsonLines, scratchFile } from '../support/processes.js';
 
-test('no review waits for a store that never answers', async () => {
+test('no review waits for a store that never answers, and shutdown says how many findings it leaves', async () => {
   const hanging = [];
   const api = createServer((request, response) => {
     if (!request.url.includes('/findings')) response.writeHead(404).end('{}');
@@ -32,5 +32,9 @@ test('no review waits for a store that never answers', async () => {
   // Every review has its answer, and no write has been either finished or given up on.
   const settled = ['writes', 'dropped'].map((name) => guard.metric(`patchguard_store_${name}_total`));
   expect(await Promise.all(settled)).toEqual([0, 0]);
-  await guard.stop('SIGKILL');
+  expect(await guard.stop('SIGINT')).toBe(0);
+  expect(jsonLines(guard.stderr).at(-1)).toMatchObject({
+    msg: 'findings were not stored before shutdown',
+    findings: 201,
+  });
 });

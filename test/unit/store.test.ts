@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringifyExact } from '../../src/engine/fields/json-text.js';
 import { ApiError } from '../../src/io/kube/api-error.js';
 import {
@@ -105,8 +105,7 @@ describe('a record', () => {
 
 test('a full backlog gives up warnings for errors, and hands out errors first', () => {
   const backlog = new StoreBacklog();
-  const add = (name, severity) =>
-    backlog.add({ name, record: recordOf({ ...base, severity }), findings: 1, failures: 0 });
+  const add = (name, severity) => backlog.add({ name, record: recordOf({ ...base, severity }), findings: 1 });
   let dropped = add('first', 'error');
   for (let at = 0; at < 5100; at++) dropped += add(`warning-${at}`, 'warning');
   dropped += add('last', 'error');
@@ -140,38 +139,49 @@ describe('the queue', () => {
     expect(written.map(({ spec }) => [spec.rule, spec.count])).toEqual([['spec-clobber', 300]]);
   });
 
-  test.each([
-    ['has not been counted yet', 'status unknown for quota: patchguard', 6],
-    ['lags behind an eviction', 'exceeded quota: patchguard', 1],
-  ])('waits out a quota that %s', async (_name, message, refusals) => {
-    let tries = 0;
-    const { queue, drops } = queueWith(async (resource) => {
-      if (++tries <= refusals) throw new ApiError(403, JSON.stringify({ message }));
-      return resource;
+  /** Each write gets the next of `answers`, so many seconds after the one before. Then writes succeed. */
+  async function afterAnswers(answers) {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { queue, complaints, drops } = queueWith(async (resource) => {
+      const [seconds, code, message] = answers.shift() ?? [];
+      if (!code) return resource;
+      vi.setSystemTime(Date.now() + seconds * 1000);
+      throw new ApiError(code, JSON.stringify({ message: `${message} hidden` }));
     });
     queue.add(base, {});
-    await expect.poll(() => tries).toBe(refusals + 1);
-    expect(await drops()).toEqual([]);
+    await queue.flush();
+    expect([answers, JSON.stringify(complaints)]).toEqual([[], expect.not.stringContaining('hidden')]);
+    return [queue.giveUp(), (await drops()).map(({ labels }) => labels.reason)];
+  }
+
+  test('waits out an outage of an hour, and the refusals of an API server that has just come back', async () => {
+    const answers = [
+      [0, 403, 'forbidden'],
+      [3600, 503, 'unavailable'],
+      [0, 403, 'forbidden'],
+      [20, 403, 'exceeded quota: patchguard'],
+    ];
+    expect(await afterAnswers(answers)).toEqual([0, []]);
   });
 
   test.each([
-    [403, 'status unknown for quota: patchguard', 'refused'],
-    [403, 'exceeded quota: patchguard', 'full'],
-    [403, 'forbidden', 'refused'],
-    [422, 'Invalid value: "hidden"', 'refused'],
-    [404, 'not found', 'missing'],
-    [503, 'hidden', 'unreachable'],
-  ])('at shutdown counts a %i (%s) as %s, and quotes nothing', async (code, message, reason) => {
-    const { queue, complaints, drops } = queueWith(() =>
-      Promise.reject(new ApiError(code, JSON.stringify({ message }))),
-    );
-    queue.add(base, {});
-    await queue.flush();
-    expect(await drops()).toEqual([{ labels: { reason }, value: 1 }]);
-    expect(complaints).toEqual([
-      [expect.stringContaining('did not reach the store'), { reason, cause: `HTTP ${code}` }],
-    ]);
+    ['full', 403, 'exceeded quota: patchguard', [0, 30]],
+    ['refused', 403, 'forbidden', [0, 30]],
+    ['missing', 404, 'not found', [0, 0, 30, 0]],
+    ['invalid', 422, 'Invalid value', [0]],
+    ['invalid', 500, 'etcdserver: request is too large', [0]],
+  ])('counts a finding as %s after a lasting %i, and quotes nothing', async (reason, code, message, seconds) => {
+    expect(await afterAnswers(seconds.map((each) => [each, code, message]))).toEqual([1, [reason]]);
   });
+});
+
+test('a record that keeps failing waits ever longer, and lets lower ranks through', () => {
+  const backlog = new StoreBacklog();
+  backlog.add({ name: 'failing', record: seen('a', 0), findings: 1 });
+  for (const second of [0, 1]) backlog.add({ ...backlog.take(START + second * 1000, false), hasFailed: true });
+  backlog.add({ name: 'warning', record: recordOf({ ...base, severity: 'warning' }), findings: 1 });
+  expect([2, 3].map((second) => backlog.take(START + second * 1000, false).name)).toEqual(['warning', 'failing']);
 });
 
 test('two lost items whose keys the log hides get a record each', () => {

@@ -121,11 +121,12 @@ groups:
         expr: |
           sum(increase(patchguard_findings_dropped_total[10m])) > 0
             or sum(increase(patchguard_store_dropped_total[10m])) > 0
+            or sum(increase(patchguard_store_retries_total[10m])) > 0
             or sum(increase(patchguard_events_dropped_total{reason!="rate_limited"}[10m])) > 0
         for: 15m
         labels: { severity: info }
         annotations:
-          summary: Findings or Events are being dropped.
+          summary: Findings or Events are being dropped, or findings cannot reach the store.
           description: "Run: kubectl logs -n patchguard-system -l app.kubernetes.io/name=patchguard --tail=200"
       - alert: PatchguardPolicyBroken
         expr: min(patchguard_policy_file_valid) == 0

@@ -22,16 +22,3 @@ labels:
 {{- define "patchguard.mode" -}}
 {{- .Values.mode | default (.Values.policy).mode | default "dry-run" -}}
 {{- end -}}
-
-{{/* The defaults again, since `helm upgrade --reuse-values` from a chart without the store brings none. */}}
-{{- define "patchguard.store" -}}
-{{- $store := dict "enabled" true "installCRD" true "maxRecords" 5000 "maxBytes" 67108864 "maxAgeSeconds" 1209600 "writesPerSecond" 20 -}}
-{{- range $key, $value := .Values.store }}{{ $_ := set $store $key $value }}{{ end -}}
-{{- toYaml $store -}}
-{{- end -}}
-
-{{- define "patchguard.decisions" -}}
-{{- $decisions := dict "enabled" true "installCRD" (include "patchguard.store" . | fromYaml).installCRD -}}
-{{- range $key, $value := .Values.decisions }}{{ $_ := set $decisions $key $value }}{{ end -}}
-{{- toYaml $decisions -}}
-{{- end -}}

@@ -1,10 +1,10 @@
 {{- $name := include "patchguard.name" . }}
-{{- $decisions := include "patchguard.decisions" . | fromYaml }}
+{{- $decisions := .Values.decisions }}
 {{- if $decisions.enabled }}
 {{- /* Two releases may each have made the store's CRD or none, and only one can own this. */}}
 {{- $owner := ((lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "policies.patchguard.io").metadata).annotations | default dict }}
 {{- $isOthers := and $owner (ne (print (get $owner "meta.helm.sh/release-namespace") "/" (get $owner "meta.helm.sh/release-name")) (print .Release.Namespace "/" .Release.Name)) }}
-{{- if and $decisions.installCRD (not $isOthers) }}
+{{- if and (dig "installCRD" .Values.store.installCRD $decisions) (not $isOthers) }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -1,7 +1,6 @@
 {{- $name := include "patchguard.name" . }}
-{{- /* Values that 0.1.0 lacked have their defaults here, since `helm upgrade --reuse-values` brings none. */}}
-{{- $port := .Values.port | default 8443 | int }}
-{{- $metricsPort := .Values.metricsPort | default 8080 | int }}
+{{- $port := .Values.port | int }}
+{{- $metricsPort := .Values.metricsPort | int }}
 {{- $podSecurity := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
 {{- $security := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
 {{- if eq $port $metricsPort }}
@@ -84,7 +83,7 @@ spec:
             - --metrics-port={{ $metricsPort }}
             - --policy=/etc/patchguard/policy/policy.yaml
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}
-            {{- $store := include "patchguard.store" . | fromYaml }}
+            {{- $store := .Values.store }}
             {{- if $store.enabled }}
             - --store={{ .Release.Namespace }}
             - --store-max-records={{ int64 $store.maxRecords }}
@@ -92,7 +91,7 @@ spec:
             - --store-max-age={{ int64 $store.maxAgeSeconds }}
             - --store-writes-per-second={{ int64 $store.writesPerSecond }}
             {{- end }}
-            {{- if (include "patchguard.decisions" . | fromYaml).enabled }}
+            {{- if .Values.decisions.enabled }}
             - --policies={{ .Release.Namespace }}
             {{- end }}
             {{- if .Values.dryRun }}
@@ -112,7 +111,7 @@ spec:
             {{- with .Values.clusterName }}
             - {{ print "--cluster-name=" . | toJson }}
             {{- end }}
-            {{- if (.Values.openReports).enabled }}
+            {{- if .Values.openReports.enabled }}
             - --open-reports
             {{- end }}
             {{- if .Values.clientCAConfigMap }}

@@ -33,9 +33,7 @@ spec:
   {{- end }}
   {{- $alerts | nindent 2 }}
 {{- end }}
-{{- /* With --reuse-values from an older chart, this section is absent. */}}
-{{- $dashboard := .Values.dashboard | default dict }}
-{{- if $dashboard.enabled }}
+{{- if .Values.dashboard.enabled }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -44,7 +42,7 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "patchguard.selector" . | nindent 4 }}
-    {{- merge (dict) ($dashboard.labels | default dict) (dict "grafana_dashboard" "1") | toYaml | nindent 4 }}
+    {{- merge (dict) (.Values.dashboard.labels | default dict) (dict "grafana_dashboard" "1") | toYaml | nindent 4 }}
 data:
   patchguard.json: |
     {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}

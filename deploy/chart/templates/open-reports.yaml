@@ -1,5 +1,5 @@
-{{- if (.Values.openReports).enabled }}
-{{- if not (include "patchguard.store" . | fromYaml).enabled }}
+{{- if .Values.openReports.enabled }}
+{{- if not .Values.store.enabled }}
 {{- fail "openReports.enabled needs store.enabled: the reports are made from the store" }}
 {{- end }}
 # Whoever may view a namespace may read its Report.

@@ -23,7 +23,7 @@ rules:
       {{- end }}
     resourceNames: [{{ include "patchguard.webhookName" . }}]
     verbs: [get{{ if $ownCertificates }}, patch{{ end }}]
-  {{- if (.Values.openReports).enabled }}
+  {{- if .Values.openReports.enabled }}
   - apiGroups: [openreports.io]
     resources: [reports, clusterreports]
     resourceNames: [patchguard{{ if ne .Release.Namespace "patchguard-system" }}-{{ .Release.Namespace }}{{ end }}]

@@ -1,5 +1,5 @@
 {{- $name := include "patchguard.name" . }}
-{{- $store := include "patchguard.store" . | fromYaml }}
+{{- $store := .Values.store }}
 {{- if $store.enabled }}
 {{- if $store.installCRD }}
 {{- /* Not in crds/, which `helm upgrade` passes over. */}}
@@ -81,6 +81,11 @@ rules:
   - apiGroups: [patchguard.io]
     resources: [findings]
     verbs: [get, list, watch, create, update, delete]
+  # Kubernetes takes up to five minutes to count a new CRD's objects, and refuses them until someone has.
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    resourceNames: [{{ $name }}]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

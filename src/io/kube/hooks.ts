@@ -4,9 +4,9 @@ import type { Json, JsonObject } from '../../engine/fields/json.js';
 import { field, isObject, listField, objectField, textField } from '../../engine/fields/json.js';
 import type { ClusterView } from './cluster-view.js';
 import type { Resource } from './discovery.js';
+import type { Stage } from './hook-path.js';
 
 export const HOOKS = { mutate: 'mutating', validate: 'validating' } as const;
-export type Stage = keyof typeof HOOKS;
 
 export interface Hook {
   readonly stage: Stage;

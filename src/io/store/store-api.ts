@@ -12,6 +12,7 @@ import {
   type WatchEvent,
   watch,
 } from '../kube/request.js';
+import { QUOTA_RESOURCE } from './store-quota.js';
 import { STORE_API_VERSION } from './store-record.js';
 
 export interface StoreApi {
@@ -23,6 +24,8 @@ export interface StoreApi {
   write(resource: JsonObject): Promise<JsonObject>;
   /** Answers 409 if the record has changed since. */
   remove(name: string, resourceVersion: string): Promise<unknown>;
+  /** Gives a ResourceQuota its first count, which Kubernetes takes up to five minutes to do for a new CRD. */
+  countFor(quota: string, records: number): Promise<void>;
 }
 
 // A whole record may be hundreds of KiB.
@@ -50,6 +53,11 @@ export function storeApi(config: KubeConfig, namespace: string): StoreApi {
     remove(name, resourceVersion) {
       const body = JSON.stringify({ preconditions: { resourceVersion } });
       return call(`/${name}`, { send: { method: 'DELETE', body } }).catch(unlessGone);
+    },
+    async countFor(quota, records) {
+      const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas/${quota}/status`;
+      const patch = JSON.stringify([{ op: 'add', path: '/status/used', value: { [QUOTA_RESOURCE]: `${records}` } }]);
+      await bodyOf(await request(config, path, { patch, timeoutMs: CALL_TIMEOUT_MS }));
     },
   };
 }

@@ -1,21 +1,22 @@
 import { field, type Json, textField } from '../../engine/fields/json.js';
+import { explainApiError } from '../kube/api-error.js';
 import type { ClusterView } from '../kube/cluster-view.js';
 
-const RESOURCE = 'count/findings.patchguard.io';
+export const QUOTA_RESOURCE = 'count/findings.patchguard.io';
 
-export const QUOTA_IS_UNCOUNTED =
-  "Kubernetes has yet to count the store's ResourceQuota, and refuses records until then, so findings wait in the replicas. That takes up to five minutes after an install";
+/** The name of the ResourceQuota that refused a record because Kubernetes has yet to count findings for it. */
+export const uncountedQuota = (error: unknown): string | undefined =>
+  /status unknown for quota: ([a-z0-9.-]+)/.exec(explainApiError(error))?.[1];
 
-/** Whether the ResourceQuotas of the store's namespace admit another record. */
-export async function quotaOf(view: ClusterView, namespace: string): Promise<'open' | 'uncounted' | 'used up'> {
+/** Whether a ResourceQuota of the store's namespace admits no more records. */
+export async function isQuotaUsedUp(view: ClusterView, namespace: string): Promise<boolean> {
   const quotas = await view.list(`/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas`);
   // Quantities are canonical, so 5000 reads 5k.
   const count = (quota: Json, part: string): number =>
     Number.parseFloat(
-      textField(field(field(quota, 'status'), part), RESOURCE)
+      textField(field(field(quota, 'status'), part), QUOTA_RESOURCE)
         .replace('k', 'e3')
         .replace('M', 'e6'),
     );
-  if (quotas.some((quota) => count(quota, 'used') >= count(quota, 'hard'))) return 'used up';
-  return quotas.some((quota) => count(quota, 'hard') >= 0 && Number.isNaN(count(quota, 'used'))) ? 'uncounted' : 'open';
+  return quotas.some((quota) => count(quota, 'used') >= count(quota, 'hard'));
 }

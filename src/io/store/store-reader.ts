@@ -5,10 +5,8 @@ import { InputError } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
 import type { ReadObserver } from '../input/records.js';
 import { explainApiError, statusOf } from '../kube/api-error.js';
-import { ClusterView } from '../kube/cluster-view.js';
 import { hasKubeConfig, loadKubeConfig, type Target } from '../kube/kubeconfig.js';
 import { storeApi } from './store-api.js';
-import { QUOTA_IS_UNCOUNTED, quotaOf } from './store-quota.js';
 import { fromResource, toStoredFinding } from './store-record.js';
 
 export interface StoreSource extends Target {
@@ -44,24 +42,16 @@ function read(resource: JsonObject, namespace: string, observer: ReadObserver): 
 }
 
 /** Streams the store's records, a page at a time. */
-export async function* readStore(
-  source: StoreSource,
-  observer: ReadObserver & { note(text: string): void },
-): AsyncGenerator<StoredFinding> {
+export async function* readStore(source: StoreSource, observer: ReadObserver): AsyncGenerator<StoredFinding> {
   const { store } = source;
   if (!hasKubeConfig(source))
     throw new InputError(`there is no cluster to read the store from: pass --kubeconfig, ${OR_A_FILE}`);
   const config = loadKubeConfig(source);
-  let isEmpty = true;
   try {
     for await (const { items } of storeApi(config, store).list('whole')) {
-      isEmpty &&= items.length === 0;
       for (const item of items) yield* read(item, store, observer);
     }
   } catch (error) {
     throw new InputError(remedy(error, config, store));
   }
-  // A reader of findings need not be allowed to see quotas.
-  const quota = isEmpty && (await quotaOf(new ClusterView(config), store).catch(() => undefined));
-  if (quota === 'uncounted') observer.note(`Note: ${QUOTA_IS_UNCOUNTED}.`);
 }

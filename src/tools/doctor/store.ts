@@ -4,7 +4,7 @@ import type { ReplicaState } from '../../engine/write/probe.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import type { Resource } from '../../io/kube/discovery.js';
 import type { Install } from '../../io/kube/hooks.js';
-import { QUOTA_IS_UNCOUNTED, quotaOf } from '../../io/store/store-quota.js';
+import { isQuotaUsedUp } from '../../io/store/store-quota.js';
 import { lackOfAccess } from './access.js';
 import { flagOf, readTheLog } from './install.js';
 import { failed, note, type Outcome, ok, unknown } from './outcome.js';
@@ -29,9 +29,7 @@ export async function store(
     verbs: VERBS,
   });
   if (lack) return lack;
-  const quota = await quotaOf(view, namespace);
-  if (quota === 'uncounted') return note(QUOTA_IS_UNCOUNTED, 'Run doctor again then.');
-  if (quota === 'used up') {
+  if (await isQuotaUsedUp(view, namespace)) {
     return failed(
       `a ResourceQuota in ${namespace} admits no more findings`,
       'Raise it to the chart value store.maxRecords, or delete findings.',

@@ -2,7 +2,8 @@ import type { Json } from '../../engine/fields/json.js';
 import { counted } from '../../engine/text/phrases.js';
 import type { ReplicaState } from '../../engine/write/probe.js';
 import { pathOf } from '../../io/kube/hook-path.js';
-import { flagOf, type Install, kubectlOn, readTheLog } from './install.js';
+import type { Install } from '../../io/kube/hooks.js';
+import { flagOf, kubectlOn } from './install.js';
 import { failed, note, type Outcome, ok } from './outcome.js';
 import { UNANSWERED } from './replicas.js';
 
@@ -13,7 +14,11 @@ export function token(install: Install, deployment: Json | undefined, states: re
     : 'With cert-manager the chart sets the path: run `helm upgrade` again, or set the chart value certManager.token.';
   if (states.some((each) => each.noToken)) {
     const text = "the API server's calls lack the token that the replicas know, so no finding is recorded";
-    return failed(text, fix, readTheLog(install));
+    return failed(
+      text,
+      fix,
+      'The replicas learn it from their webhook configurations, so RBAC must let them get those.',
+    );
   }
   if (install.hooks.some(({ webhook }) => pathOf(webhook)?.token === '')) {
     const text = "a hook's path has none, so whoever can reach a replica can add findings";

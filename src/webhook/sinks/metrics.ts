@@ -35,6 +35,7 @@ export class Metrics {
     'file',
   ]);
   readonly storeWrites = this.counter('store_writes', 'Records created or updated in the store.');
+  readonly storeRetries = this.counter('store_retries', 'Writes to the store that failed, and are tried again.');
   readonly storeDrops = this.counter('store_dropped', 'Findings that did not reach the store.', 'reason', STORE_DROPS);
   readonly storeRemovals = this.counter('store_removed', 'Records deleted from the store.', 'reason', [
     'expired',
@@ -72,16 +73,10 @@ export class Metrics {
     'schemas_missing',
     'Guarded group versions with no schemas; 1 until a cluster has said which there are.',
   );
+  // Two replicas may each see a write at one hook. Summed over replicas, the larger stage counts it once.
   private readonly findings = new Counter({
     name: 'patchguard_findings_total',
-    help: 'Findings, with each refused or conflicting attempt counted.',
-    labelNames: FINDING_LABELS,
-    registers: [this.registry],
-  });
-  // Two replicas may each see a write at one hook. Summed over replicas, the larger stage counts it once.
-  private readonly hookFindings = new Counter({
-    name: 'patchguard_hook_findings_total',
-    help: 'Findings by the hook at which this replica first saw them.',
+    help: 'Findings by the hook at which this replica first saw them, with each refused or conflicting attempt counted.',
     labelNames: [...FINDING_LABELS, 'stage'],
     registers: [this.registry],
   });
@@ -106,8 +101,7 @@ export class Metrics {
 
   countFinding(finding: Finding): void {
     const labels = this.findingSeries.labelsFor(finding);
-    this.findings.inc(labels);
-    this.hookFindings.inc({ ...labels, stage: finding.stage });
+    this.findings.inc({ ...labels, stage: finding.stage });
     if (isAlarming(finding)) this.lastFinding.set(labels, Date.parse(finding.time) / 1000);
   }
 

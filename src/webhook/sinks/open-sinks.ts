@@ -1,7 +1,4 @@
 import { explainApiError } from '../../io/kube/api-error.js';
-import type { StoreApi } from '../../io/store/store-api.js';
-import { StoreQueue } from '../store/store-queue.js';
-import type { StoreBounds } from '../store/store-writer.js';
 import { AuditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
 import type { EventsApi } from './events-api.js';
@@ -14,12 +11,12 @@ import type { Sink } from './recorder.js';
 export interface Destinations {
   readonly auditLog?: string;
   readonly eventsApi?: EventsApi;
-  readonly findingStore?: { readonly api: StoreApi; readonly bounds: StoreBounds };
+  readonly storeQueue?: Sink;
 }
 
 /** A sink for standard output and for each destination. What one drops is counted. */
 export function openSinks(
-  { auditLog, eventsApi, findingStore }: Destinations,
+  { auditLog, eventsApi, storeQueue }: Destinations,
   metrics: Metrics,
   complain: Complain,
 ): Sink[] {
@@ -44,6 +41,6 @@ export function openSinks(
       }),
     );
   }
-  if (findingStore) sinks.push(new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain));
+  if (storeQueue) sinks.push(storeQueue);
   return sinks;
 }

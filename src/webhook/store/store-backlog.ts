@@ -7,11 +7,12 @@ export interface Waiting {
   readonly record: StoreRecord;
   /** How many findings were folded into it. */
   readonly findings: number;
-  readonly failures: number;
+  /** The last try to write it failed. */
+  readonly hasFailed?: boolean;
 }
 
 const MAX_RECORDS = 5000;
-const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_CHARACTERS = 48 * 2 ** 20;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
 
@@ -39,7 +40,7 @@ export class StoreBacklog {
     return this.trim();
   }
 
-  /** The next that is due. A record that keeps repeating waits ever longer, so that it cannot starve the others. */
+  /** The next that is due. A record that keeps repeating or failing waits ever longer, so that it cannot starve the others. */
   take(now: number, atOnce: boolean): Waiting | undefined {
     for (const queue of this.byRank.toReversed()) {
       for (const [name, waiting] of queue) {
@@ -47,7 +48,7 @@ export class StoreBacklog {
         const { valuesFrom, finding, worst } = waiting.record;
         const hasLostValues =
           worst !== 'info' && valuesFrom.landed && (finding.restore ?? finding.masked) !== undefined;
-        if (!atOnce && now - at < (hasLostValues ? FIRST_PAUSE_MS : pause)) continue;
+        if (!atOnce && now - at < (hasLostValues && !waiting.hasFailed ? FIRST_PAUSE_MS : pause)) continue;
         const next = now - at > 2 * LONGEST_PAUSE_MS ? FIRST_PAUSE_MS : Math.min(2 * pause, LONGEST_PAUSE_MS);
         this.taken.set(name, { at: now, pause: next });
         queue.delete(name);

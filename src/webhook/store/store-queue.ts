@@ -7,47 +7,56 @@ import { recordName, recordOf, STORE_API_VERSION } from '../../io/store/store-re
 import { StoreBacklog, type Waiting } from './store-backlog.js';
 import { type StoreBounds, StoreWriter } from './store-writer.js';
 
-export const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'unreachable'] as const;
+export const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'invalid', 'shutdown'] as const;
 type StoreDrop = (typeof STORE_DROPS)[number];
-type Metrics = Record<'storeWrites' | 'storeDrops' | 'storeRemovals', Counter> &
+type Failure = Exclude<StoreDrop, 'queue_full' | 'shutdown'> | 'unreachable';
+type Metrics = Record<'storeWrites' | 'storeRetries' | 'storeDrops' | 'storeRemovals', Counter> &
   Record<'storeRecords' | 'storeBytes', Gauge>;
 type Complain = (message: string, details: object) => void;
 
 const TIDY_MS = 60_000;
 const IDLE_MS = 100;
 const AFTER_FAILURE_MS = 1000;
-const TRIES = 5;
-/** Ten minutes' worth. The quota controller may take five to count a new CRD, and until then each create is refused. */
-const TRIES_AT_NEW_QUOTA = 600;
+/** An API server that has just started, or has just been given the install, refuses for a moment. So does a quota. */
+const PATIENCE_MS = 30_000;
+const LANES_AT_SHUTDOWN = 8;
 
-const WHY: Readonly<Record<StoreDrop, string>> = {
-  queue_full: 'findings come faster than --store-writes-per-second lets them be written',
+const WHY: Readonly<Record<StoreDrop | Failure, string>> = {
+  queue_full: 'too many wait, since the store is out of reach or --store-writes-per-second is too low',
   full: 'it is full; raise --store-max-records or --store-max-bytes, and its ResourceQuota',
   missing: 'the CRD findings.patchguard.io or the namespace is missing; upgrade the chart or apply install.yaml',
   refused: "the API server refuses; check the store's Role and ResourceQuota",
+  invalid: 'the API server finds a record invalid or too large',
+  shutdown: 'the time for shutting down ran out',
   unreachable: 'the API server is busy or out of reach',
 };
 
-function dropReason(error: unknown): StoreDrop {
+function failureOf(error: unknown): Failure {
   const status = statusOf(error);
+  const text = explainApiError(error);
+  // etcd's own limit on size comes as a 500.
+  if (status === 400 || status === 413 || status === 422 || /too large|larger than max/.test(text)) return 'invalid';
   if (status === undefined || status >= 500 || status === 429 || status === 409) return 'unreachable';
   if (status === 404) return 'missing';
-  return explainApiError(error).includes('exceeded quota') ? 'full' : 'refused';
+  return text.includes('exceeded quota') ? 'full' : 'refused';
 }
-
-const isQuotaNew = (error: unknown): boolean => explainApiError(error).includes('status unknown for quota');
 
 /** Only the status is told, since an answer about a record may quote its values. */
 const causeOf = (error: unknown): string => (statusOf(error) ? `HTTP ${statusOf(error)}` : explainApiError(error));
 
-/** Writes findings to the store in the background. It drops and counts what it cannot write. */
+/** Writes findings to the store in the background. They wait out an outage; what it cannot write, it counts. */
 export class StoreQueue {
   private readonly backlog = new StoreBacklog();
+  private readonly lanes = new Set<Promise<void>>();
   private readonly writer: StoreWriter;
   private readonly metrics: Metrics;
   private readonly complain: Complain;
-  private working: Promise<void> | undefined;
   private isUntidy = false;
+  /** Since when the API server has answered every write with a refusal. */
+  private refusedSince: number | undefined;
+  /** Findings that wait, or are being written. */
+  private unsettled = 0;
+  private droppedAtShutdown = 0;
 
   constructor(api: StoreApi, bounds: StoreBounds, metrics: Metrics, complain: Complain) {
     this.writer = new StoreWriter(api, bounds, (reason) => metrics.storeRemovals.inc({ reason }));
@@ -55,7 +64,7 @@ export class StoreQueue {
     this.complain = complain;
     const tidy = (): void => {
       this.isUntidy = true;
-      this.working ??= this.work();
+      this.wake();
     };
     setInterval(tidy, Math.min(TIDY_MS, bounds.ageSeconds * 1000)).unref();
     tidy();
@@ -64,19 +73,34 @@ export class StoreQueue {
   add(finding: Finding, { exact }: { readonly exact?: LostValues }): void {
     // Conflicts are routine, and a record about a record would feed on itself.
     if (finding.rule === 'stale-write' || finding.object.apiVersion === STORE_API_VERSION) return;
-    this.enqueue({ name: recordName(finding, exact), record: recordOf(finding, exact), findings: 1, failures: 0 });
-    this.working ??= this.work();
+    this.unsettled++;
+    this.enqueue({ name: recordName(finding, exact), record: recordOf(finding, exact), findings: 1 });
+    this.wake();
   }
 
-  /** Writes what waits, without the usual pauses. */
+  /** For shutdown. From now on it writes in several lanes, with no pauses. Resolves once nothing waits. */
   async flush(): Promise<void> {
     this.writer.hurried = true;
-    await this.working;
+    this.wake();
+    while (this.lanes.size > 0) await Promise.all(this.lanes);
+  }
+
+  /** Counts what still waits as dropped. Returns how many findings were dropped since the first `flush`. */
+  giveUp(): number {
+    if (this.unsettled > 0) this.drop('shutdown', this.unsettled);
+    return this.droppedAtShutdown;
   }
 
   private enqueue(waiting: Waiting): void {
     const dropped = this.backlog.add(waiting);
     if (dropped > 0) this.drop('queue_full', dropped);
+  }
+
+  private wake(): void {
+    while (this.lanes.size < (this.writer.hurried ? LANES_AT_SHUTDOWN : 1)) {
+      const lane: Promise<void> = this.work().finally(() => this.lanes.delete(lane));
+      this.lanes.add(lane);
+    }
   }
 
   private async work(): Promise<void> {
@@ -89,23 +113,31 @@ export class StoreQueue {
       this.metrics.storeRecords.set(this.writer.used.records);
       this.metrics.storeBytes.set(this.writer.used.bytes);
     }
-    this.working = undefined;
   }
 
   private async send(waiting: Waiting): Promise<void> {
     try {
-      if (await this.writer.put(waiting.name, waiting.record)) this.metrics.storeWrites.inc();
-      else this.drop('full', waiting.findings);
+      if (!(await this.writer.put(waiting.name, waiting.record))) return this.drop('full', waiting.findings);
+      this.refusedSince = undefined;
+      this.unsettled -= waiting.findings;
+      this.metrics.storeWrites.inc();
     } catch (error) {
-      const [reason, failures] = [dropReason(error), waiting.failures + 1];
-      const awaitsQuota = isQuotaNew(error) && !this.writer.hurried;
-      // A quota that is `full` may only have yet to count the latest evictions.
-      const mayPass = awaitsQuota || reason === 'unreachable' || reason === 'full';
-      if (awaitsQuota) this.complain("findings wait until Kubernetes has counted the store's ResourceQuota", {});
-      if (mayPass && failures < (awaitsQuota ? TRIES_AT_NEW_QUOTA : TRIES)) this.enqueue({ ...waiting, failures });
-      else this.drop(reason, waiting.findings, error);
-      if (!this.writer.hurried) await sleep(mayPass ? AFTER_FAILURE_MS : IDLE_MS);
+      const failure = failureOf(error);
+      if (failure === 'unreachable') this.refusedSince = undefined;
+      else if (failure === 'invalid' || this.hasLostPatience()) {
+        this.drop(failure, waiting.findings, error);
+        return sleep(IDLE_MS);
+      }
+      this.metrics.storeRetries.inc();
+      this.complain(`findings wait for the store: ${WHY[failure]}`, { cause: causeOf(error) });
+      this.enqueue({ ...waiting, hasFailed: true });
+      await sleep(AFTER_FAILURE_MS);
     }
+  }
+
+  private hasLostPatience(): boolean {
+    this.refusedSince ??= Date.now();
+    return Date.now() - this.refusedSince >= PATIENCE_MS;
   }
 
   private async tidy(): Promise<void> {
@@ -113,11 +145,13 @@ export class StoreQueue {
       this.isUntidy = await this.writer.tidy();
     } catch (error) {
       this.isUntidy = false;
-      this.complain(`the store cannot be used: ${WHY[dropReason(error)]}`, { cause: causeOf(error) });
+      this.complain(`the store cannot be used: ${WHY[failureOf(error)]}`, { cause: causeOf(error) });
     }
   }
 
   private drop(reason: StoreDrop, count: number, error?: unknown): void {
+    this.unsettled -= count;
+    if (this.writer.hurried) this.droppedAtShutdown += count;
     this.metrics.storeDrops.inc({ reason }, count);
     this.complain(
       `findings did not reach the store: ${WHY[reason]}`,

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { objectField, textField } from '../../engine/fields/json.js';
 import { statusOf } from '../../io/kube/api-error.js';
 import type { StoreApi } from '../../io/store/store-api.js';
+import { uncountedQuota } from '../../io/store/store-quota.js';
 import {
   evictionKeyOf,
   mergeRecords,
@@ -21,8 +22,10 @@ export type Removal = 'expired' | 'evicted';
 /** A replica fills this much. The rest is for others' writes that its watch has yet to show. */
 const FILL = 0.9;
 const MAX_CONFLICTS = 10;
+/** The API server learns of a quota's count through a watch. */
+const QUOTA_LAG_MS = 100;
 
-/** Merges records into the store, and keeps it within its bounds. It takes one call at a time. */
+/** Merges records into the store, and keeps it within its bounds. Calls that overlap may pass them by a record each. */
 export class StoreWriter {
   /** At shutdown, writes are no longer spaced out. */
   hurried = false;
@@ -32,6 +35,7 @@ export class StoreWriter {
   private readonly index: StoreIndex;
   private readonly removed: (why: Removal) => void;
   private nextWrite = 0;
+  private listing: Promise<void> | undefined;
 
   constructor(api: StoreApi, bounds: StoreBounds, removed: (why: Removal) => void) {
     this.api = api;
@@ -47,25 +51,38 @@ export class StoreWriter {
 
   /** Returns false where the store is full of records that matter more. */
   async put(name: string, record: StoreRecord): Promise<boolean> {
-    await this.index.refresh();
+    await this.refresh();
     for (let conflicts = 0; ; conflicts++) {
       try {
         return await this.merge(name, record, conflicts > 0 || this.index.has(name));
       } catch (error) {
+        const quota = uncountedQuota(error);
+        if (quota) {
+          await this.api.countFor(quota, this.used.records);
+          await sleep(QUOTA_LAG_MS);
+        }
         // Another replica wrote or deleted it first. A 404 that stays means that the CRD is gone.
         const lostRace = statusOf(error) === 409 || (statusOf(error) === 404 && conflicts === 0);
-        if (!lostRace || conflicts === MAX_CONFLICTS) throw error;
+        if (!(lostRace || quota) || conflicts === MAX_CONFLICTS) throw error;
       }
     }
   }
 
   /** Deletes one record that is too old or too many, and returns whether there was one. */
   async tidy(): Promise<boolean> {
-    await this.index.refresh();
+    await this.refresh();
     const notBefore = Date.now() - this.bounds.ageSeconds * 1000;
     const entry = this.index.surplus(this.room, notBefore);
     if (entry) await this.remove(entry, entry.time < notBefore ? 'expired' : 'evicted');
     return entry !== undefined;
+  }
+
+  /** Calls that overlap share one listing. */
+  private refresh(): Promise<void> {
+    this.listing ??= this.index.refresh().finally(() => {
+      this.listing = undefined;
+    });
+    return this.listing;
   }
 
   private async merge(name: string, record: StoreRecord, mayExist: boolean): Promise<boolean> {

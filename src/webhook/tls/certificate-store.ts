@@ -2,6 +2,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { field, type JsonObject, listField, objectField, textField } from '../../engine/fields/json.js';
 import { explainApiError, statusOf, unlessGone } from '../../io/kube/api-error.js';
 import { hookPath, type Stage } from '../../io/kube/hook-path.js';
+import { HOOKS } from '../../io/kube/hooks.js';
 import { bodyOf, CALL_TIMEOUT_MS, parseAnswer, request } from '../../io/kube/request.js';
 import { HandOver, TRAILER } from './hand-over.js';
 import { scheduleFor } from './rotation.js';
@@ -15,8 +16,6 @@ export interface StoreOptions {
   /** In seconds. */
   readonly certLifetime: number;
 }
-
-const CONFIGURATIONS = { mutate: 'mutatingwebhookconfigurations', validate: 'validatingwebhookconfigurations' };
 
 const encode = (text: string): string => Buffer.from(text).toString('base64');
 const decode = (base64: string): string => Buffer.from(base64, 'base64').toString();
@@ -60,7 +59,7 @@ export function certificateStore(
   /** It touches the CA bundles and paths alone. A configuration may be not yet applied, or deleted in an emergency. */
   async function publishTo(stage: Stage, name: string | undefined, wanted: Publication, now: number): Promise<void> {
     if (!name) return;
-    const path = `/apis/admissionregistration.k8s.io/v1/${CONFIGURATIONS[stage]}/${encodeURIComponent(name)}`;
+    const path = `/apis/admissionregistration.k8s.io/v1/${HOOKS[stage]}webhookconfigurations/${encodeURIComponent(name)}`;
     const found = await call(path).catch(unlessGone);
     if (!found) return;
     const token = handOvers[stage].mayBearToken(found, now) ? wanted.token : '';
