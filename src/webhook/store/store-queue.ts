@@ -19,7 +19,8 @@ const IDLE_MS = 100;
 const AFTER_FAILURE_MS = 1000;
 /** An API server that has just started, or has just been given the install, refuses for a moment. So does a quota. */
 const PATIENCE_MS = 30_000;
-const LANES_AT_SHUTDOWN = 8;
+/** The API server updates the quota once for all the creates that are under way, so many lanes pay. */
+const LANES_AT_SHUTDOWN = 32;
 
 const WHY: Readonly<Record<StoreDrop | Failure, string>> = {
   queue_full: 'too many wait, since the store is out of reach or --store-writes-per-second is too low',
