@@ -1,7 +1,7 @@
-import { stringify } from 'yaml';
 import { CommandLines } from '../engine/cases/command-lines.js';
 import { builtInsAllowed, decisionFor, manifestOf, type Verb } from '../engine/cases/decision-for-case.js';
 import { textField } from '../engine/fields/json.js';
+import { yamlText } from '../engine/fields/yaml-text.js';
 import { readDecision } from '../engine/policy/decisions.js';
 import { InputError } from '../engine/text/input-error.js';
 import { listed, printable } from '../engine/text/phrases.js';
@@ -44,14 +44,8 @@ export async function answer(verb: Verb, id: string, files: readonly string[], f
       printable(`Applied. To take it back: ${lines.takeBack(namespace, textField(manifest.metadata, 'name'))}`),
     );
   } else {
-    // kubectl reads YAML 1.1. A quoted string is JSON's, so what `printable` escapes in it reads back the same.
-    const yaml = stringify(manifest, {
-      version: '1.1',
-      lineWidth: 0,
-      defaultKeyType: 'PLAIN',
-      defaultStringType: 'QUOTE_DOUBLE',
-      doubleQuotedAsJSON: true,
-    });
+    // In double quotes, what `printable` escapes reads back the same.
+    const yaml = yamlText(manifest, { forceQuotes: true });
     await print(yaml.trimEnd().split('\n').map(printable).join('\n'));
   }
   const { restore } = lines.forCase(found);

@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { yamlText } from '../engine/fields/yaml-text.js';
 import { policyJsonSchema } from '../engine/policy/schema.js';
 import { loadPolicy } from '../io/input/policy-file.js';
 import type { PolicySource } from './flags.js';
@@ -9,6 +9,5 @@ export async function printPolicy(flags: PolicySource & { readonly schema?: bool
     return;
   }
   const { data } = await loadPolicy(flags.policy, flags);
-  // Helm and kubectl read YAML 1.1, where a bare `off` is false.
-  process.stdout.write(stringify(data, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 120 }));
+  process.stdout.write(yamlText(data));
 }

@@ -144,7 +144,7 @@ test.each([
   ['', /holds no Kubernetes object/],
   ['kind: A', /needs apiVersion, kind and metadata.name/],
   [clobber(), /seems to be recorded AdmissionReviews, which `patchguard replay` takes/],
-  ['mode: enforce', /seems to be a policy file, which `--policy` takes/],
+  ['mode: enforce', /needs apiVersion, kind and metadata.name/],
   [named('other'), /no object is in both files: OLD has Widget default\/other, and NEW has Widget lab/],
   [[widget, widget], /holds Widget default\/lab twice/],
   [[named('lab', 'a'), named('lab', 'b')], /has no namespace, and could be Widget a\/lab and Widget b\/lab/],

@@ -69,7 +69,7 @@ test('no file imports itself through others, even for a type', () => {
 test('the engine can do no I/O', () => {
   const pure = imports.filter(({ file, target }) => file.startsWith('engine/') && !target.startsWith('.'));
   expect(new Set(pure.map(({ target }) => target))).toEqual(
-    new Set(['node:crypto', 'fast-json-patch', 'fastest-levenshtein', 'lossless-json', 'lru-cache', 'yaml', 'zod']),
+    new Set(['node:crypto', 'fast-json-patch', 'fastest-levenshtein', 'lossless-json', 'lru-cache', 'js-yaml', 'zod']),
   );
 });
 

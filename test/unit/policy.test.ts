@@ -25,9 +25,17 @@ describe('a wrong policy file', () => {
     ['allow:\n  - reason: why not', 'p.yaml:2: allow[0]: would allow everything'],
     ['allow:\n  - users: []', 'p.yaml:2: allow[0].users: is empty'],
     ['thresholds: { write-loop: { writs: 3 } }', 'did you mean "writes"?'],
-    ['mode: enforce\nmode: repair', 'p.yaml:2: not valid YAML: Map keys must be unique'],
-    ['mode: enforce\n---\nmode: repair', 'p.yaml:2: a policy is one YAML document'],
+    ['mode: enforce\nmode: repair', 'p.yaml:2: not valid YAML: duplicated mapping key'],
+    ['mode: enforce\n---\nmode: repair', 'p.yaml:3: a policy is one YAML document'],
     ['allow:\n  - groups:\n    - *.example.com', 'Quote a value that starts with *'],
+    [
+      '{\n"allow": [\n{ "users": ["a"] },\n{ "reason": "users",\n"users": 1 }\n]\n}',
+      'p.yaml:5: allow[1].users: must be',
+    ],
+    [
+      '# why\nallow:\n\n  - users: [a]\n  # how\n  - { users: [b],\n      kinds: [] }',
+      'p.yaml:7: allow[1].kinds: is empty',
+    ],
     ['apiVersion: v1\nkind: ConfigMap', 'seems to be a Kubernetes object, not a policy'],
   ])('%j', (text, message) => {
     expect(() => parsePolicy(text, 'p.yaml')).toThrow(message);
@@ -72,6 +80,6 @@ describe('a policy', () => {
     });
     const write = writeOf(machine, ({ spec }) => delete spec.providerID);
     expect(verdictOf(write)).toEqual(['spec-clobber error protected spec.providerID']);
-    expect(verdictOf(write, 'builtIn: false')).toEqual(['spec-clobber info bare-removal spec.providerID']);
+    expect(verdictOf(write, 'builtIn: no')).toEqual(['spec-clobber info bare-removal spec.providerID']);
   });
 });

@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { field, isObject, type Json, listField, objectField } from '../fields/json.js';
-import { InputError, messageOf, pastedSpaceHint } from '../text/input-error.js';
+import { parseYaml, YamlError } from '../fields/yaml-text.js';
+import { InputError } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import { type PolicyData, policySchema } from './schema.js';
 import { BLOCKING_RULES } from './vocabulary.js';
@@ -58,19 +58,26 @@ function describe({ place, text }: Problem): string {
   return printable(`${keys.slice(1) || 'the policy'}: ${text}`);
 }
 
+interface YamlNode {
+  readonly line: number;
+  /** A list's items, or a map's keys and values in turn. */
+  readonly children: YamlNode[];
+  readonly value?: Json;
+}
+
 /** Where the key stands in the file or, for a missing key, its parent. */
-function offsetOf(document: Document.Parsed, place: Place): number {
-  if (place.length === 0) return document.range[0];
-  const parent: unknown = document.getIn(place.slice(0, -1), true);
-  const key = isMap(parent) && parent.items.find((pair) => isScalar(pair.key) && pair.key.value === place.at(-1))?.key;
-  const node: unknown = key || document.getIn(place, true);
-  return isNode(node) && node.range ? node.range[0] : offsetOf(document, place.slice(0, -1));
+function lineOf({ line, children, value }: YamlNode, [step, ...rest]: Place): number {
+  if (step === undefined) return line;
+  const keyAt = children.findIndex((child, at) => at % 2 === 0 && String(child.value) === step);
+  const start = children[Array.isArray(value) ? Number(step) : keyAt];
+  const inner = Array.isArray(value) ? start : children[keyAt + 1];
+  return start ? lineOf({ ...(inner ?? start), line: start.line }, rest) : line;
 }
 
 /** To leave out a selector or an expiry widens an entry, so one with no value is a mistake. */
 const NARROWING = ['groups', 'kinds', 'namespaces', 'names', 'users'];
 
-/** Helm reads a bare `off` as false, and a section whose entries are all commented out reads as null. */
+/** A bare `off` reads as false, and a section whose entries are all commented out reads as null. */
 function asMeant(section: unknown, narrowing = ['expires']): unknown {
   if (!isObject(section)) return section;
   const entries = Object.entries(section).filter(([key, value]) => value !== null || narrowing.includes(key));
@@ -93,22 +100,9 @@ export function validate<Data>(schema: z.ZodType<Data>, value: unknown, where: (
 
 export const validatePolicy = (value: unknown): PolicyData => validate(policySchema, value, () => 'policy');
 
-function dataOf(document: Document, source: string): Json {
-  try {
-    return document.toJS() as Json;
-  } catch (error) {
-    throw new InputError(`${source}: ${printable(messageOf(error))}. Quote a value that starts with *.`);
-  }
-}
-
-const documentsIn = (text: string, lineCounter?: LineCounter): Document.Parsed[] =>
-  parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
-
 /** What a valid policy leaves blank that decides whether anything is blocked. */
 export function gapIn(text: string): string | undefined {
-  const data = documentsIn(text)
-    .map((document) => document.toJS() as Json)
-    .find(isObject);
+  const data = parseYaml(text).find(isObject);
   if (!data) return 'it is empty';
   return [data, ...listField(data, 'overrides')].some((section) => isObject(section) && section.mode === null)
     ? 'a mode has no value'
@@ -123,16 +117,26 @@ export interface Parsed {
 }
 
 export function parseDocuments(text: string, source: string): Parsed[] {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
-  const documents = documentsIn(text, lineCounter);
-  const [error] = documents.flatMap((document) => document.errors);
-  if (error)
-    throw new InputError(
-      `${lineAt(error.pos[0])}: not valid YAML: ${printable(error.message)}${pastedSpaceHint(text)}`,
-    );
-  return documents
-    .map((document) => ({ data: dataOf(document, source), where: (place: Place) => lineAt(offsetOf(document, place)) }))
+  const file: YamlNode = { line: 1, children: [] };
+  const open = [file];
+  try {
+    parseYaml(text, {
+      listener(event, { line, result }) {
+        if (event === 'open') return void open.push({ line: line + 1, children: [] });
+        const node = open.pop() ?? file;
+        const [first] = node.children;
+        // The parser first tries a value in brackets as a key, which puts it one level down.
+        const children = first && first.value === result ? first.children : node.children;
+        open.at(-1)?.children.push({ line: node.line, children, value: result });
+      },
+    });
+  } catch (error) {
+    throw error instanceof YamlError
+      ? new InputError(`${source}:${error.line + 1}: ${printable(error.message)}`)
+      : error;
+  }
+  return file.children
+    .map((node) => ({ data: node.value ?? null, where: (place: Place) => `${source}:${lineOf(node, place)}` }))
     .filter(({ data }) => data !== null);
 }
 

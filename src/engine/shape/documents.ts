@@ -1,22 +1,28 @@
-import { parseDocument } from 'yaml';
+import { CORE_SCHEMA, type LoadOptions, load } from 'js-yaml';
 import { type Change, diff } from '../fields/diff.js';
 import { isContainer, type Json } from '../fields/json.js';
 import { parseJson } from '../fields/json-text.js';
+import { ANY_TAG } from '../fields/yaml-text.js';
 import { guessKeys } from './guess-keys.js';
 
-/** YAML parses at about half a megabyte a second, and a review waits for it. */
+/** YAML parses at a few megabytes a second, and a review waits for it. */
 const MAX_DOCUMENT_LENGTH = 32 * 1024;
 
 export const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
 
 export const mayBeDocument = (text: string): boolean => text.length <= MAX_DOCUMENT_LENGTH && /^\s*[{[]|\n/.test(text);
 
+/** These documents are not kubectl's, so a key such as `on` stays a word. An alias can make a value that has no end. */
+const PLAIN_YAML: LoadOptions = {
+  schema: CORE_SCHEMA.extend(ANY_TAG),
+  listener(_event, state) {
+    if ('anchor' in state && state.anchor) throw new Error('an anchor');
+  },
+};
+
 function documentIn(text: string): Json | undefined {
   try {
-    if (/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return parseJson(text);
-    const document = parseDocument(text, { logLevel: 'error', prettyErrors: false });
-    // An alias can make a value that has no end.
-    return document.errors.length === 0 ? (document.toJS({ maxAliasCount: 0 }) as Json) : undefined;
+    return /^\s*(\{\s*"|\[\s*[{"])/.test(text) ? parseJson(text) : (load(text, PLAIN_YAML) as Json);
   } catch {
     return undefined; // most strings are no documents
   }

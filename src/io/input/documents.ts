@@ -1,9 +1,7 @@
-import { YAMLException } from 'js-yaml';
 import type { Json } from '../../engine/fields/json.js';
-import { MAX_DEPTH, parseJson } from '../../engine/fields/json-text.js';
-import { pastedSpaceHint } from '../../engine/text/input-error.js';
+import { parseJson } from '../../engine/fields/json-text.js';
+import { parseYaml, TOO_DEEP, YamlError } from '../../engine/fields/yaml-text.js';
 import { type Line, overLimit } from './lines.js';
-import { parseYaml } from './yaml.js';
 
 /** No problem quotes the input, which may hold secrets. `text` is what could not be read. */
 export type Document = { readonly line: number } & (
@@ -21,9 +19,8 @@ interface Draft {
 }
 
 const DOCUMENT_MARK = /^(---|\.\.\.|```\w*)(\s+|$)/; // or the fence of a pasted code block
-const NOTHING = /^(#|\/\/|%YAML|[[\],]?$)/; // the brackets of a top-level array too, so that it streams
+const NOTHING = /^(#|%YAML|[[\],]?$)/; // the brackets of a top-level array too, so that it streams
 const YAML_START = /^(["']?[\w./-]+["']?\s*:|-)(\s|$)/;
-const TOO_DEEP = `it nests deeper than the limit of ${MAX_DEPTH}, or an alias is circular or used too often`;
 
 /** A line less its strings and comment. */
 const punctuationOf = (text: string): string =>
@@ -51,14 +48,10 @@ function yamlDocument({ line, lines, depth }: Draft): Document {
   if (depth !== undefined) lines.push(lines.pop()?.replace(/,\s*$/, '') ?? '');
   const text = `${lines.splice(0).join('\n')}\n`;
   try {
-    const value = parseYaml(text, depth !== undefined);
-    return value === undefined ? { line, problem: TOO_DEEP } : { line, value };
+    return { line, value: parseYaml(text, { json: depth !== undefined })[0] ?? null };
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    // The parser's reason goes on to quote names from the input.
-    const reason = error.reason.split(/["!<:]/)[0]?.trim();
-    const problem = `not valid ${/^[{[\s]+"/.test(text) ? 'JSON' : 'YAML'}: ${reason}${pastedSpaceHint(text)}`;
-    return { line: line + Math.min(error.mark?.line ?? 0, text.split('\n').length - 2), problem, text };
+    if (!(error instanceof YamlError)) throw error;
+    return { line: line + error.line, problem: error.message, text };
   }
 }
 

@@ -12,11 +12,6 @@ const LOOKS: readonly (readonly [sort: FileSort | 'other', looks: RegExp, seems:
   ['traffic', /\baudit\.k8s\.io\\*\/v1/, 'an API server audit log, which `patchguard replay` takes'],
   ['traffic', /\bAdmissionReview\b/, 'recorded AdmissionReviews, which `patchguard replay` takes'],
   ['manifests', /(^|["\s{])apiVersion"?\s*:/, 'Kubernetes manifests, which `patchguard check` takes'],
-  [
-    'other',
-    /^(\{\s*"|\s*")?(mode|rules|protect|allow|overrides|thresholds|redact)"?:/m,
-    'a policy file, which `--policy` takes',
-  ],
 ];
 
 /** For a file that yielded nothing: what its start looks like, if that is something other than `expected`. */

@@ -12,9 +12,9 @@ import {
   textField,
   without,
 } from '../../engine/fields/json.js';
+import { parseYaml } from '../../engine/fields/yaml-text.js';
 import { InputError, messageOf } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
-import { parseYaml } from '../input/yaml.js';
 import { addCredentials } from './credentials.js';
 import { isInPod } from './pod.js';
 import { proxyFor } from './proxy.js';
@@ -44,7 +44,7 @@ export const hasKubeConfig = (target: Target): boolean => filesOf(target).length
 
 function read(file: string): File {
   try {
-    return { folder: dirname(file), content: parseYaml(readFileSync(file, 'utf8'), true) };
+    return { folder: dirname(file), content: parseYaml(readFileSync(file, 'utf8'), { json: true })[0] };
   } catch (error) {
     // A YAML error goes on to quote the lines around it, which hold credentials.
     throw new InputError(printable(`cannot read the kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`));

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import { stringify } from 'yaml';
 import { field, isContainer, type Json } from '../../engine/fields/json.js';
+import { yamlText } from '../../engine/fields/yaml-text.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
 import { hasLanded, type LostValues, WITHHELD } from '../../engine/findings/finding.js';
 import { lostValuesOf } from '../../engine/findings/lost-values.js';
@@ -12,7 +12,7 @@ const [LINES_A_VALUE, LINE_BYTES] = [40, 400];
 const MAX_EDITS = 1000;
 
 function yamlLines(path: string, value: Json): string[] {
-  const yaml = stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
+  const yaml = yamlText(value).trimEnd().split('\n');
   const isShort = yaml.length === 1 && (!isContainer(value) || Object.keys(value).length === 0);
   return isShort ? [`${path}: ${yaml[0]}`] : [`${path}:`, ...yaml.map((line) => `  ${line}`)];
 }
