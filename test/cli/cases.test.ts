@@ -132,7 +132,9 @@ describe('explain', () => {
     const finding = storedFinding(review, 'unmask: [{ paths: [spec] }]');
     const { stdout } = await patchguard(['explain', finding.id, logOf([finding])]);
     expect(stdout).toContain(
-      ['    spec.zones:', '  -   - x', '  -   - "y"', '  -   - z', '      - kept', '  -   - w', '  +   - new'].join('\n'),
+      ['    spec.zones:', '  -   - x', '  -   - "y"', '  -   - z', '      - kept', '  -   - w', '  +   - new'].join(
+        '\n',
+      ),
     );
     expect(stdout).toContain('It is no error for the doubt');
   });

@@ -39,17 +39,16 @@ describe.skipIf(!kubernetes)('a kubeconfig gives the same user as it does to kub
         'current-context': context,
       }),
     );
-  const ask = async (config) =>
-    identity(
-      JSON.parse(
-        await bodyOf(
-          await request(config, '/apis/authentication.k8s.io/v1/selfsubjectreviews', {
-            timeoutMs: 20_000,
-            send: { method: 'POST', body: JSON.stringify(WHO_AM_I) },
-          }),
-        ),
+  const review = async (config) =>
+    JSON.parse(
+      await bodyOf(
+        await request(config, '/apis/authentication.k8s.io/v1/selfsubjectreviews', {
+          timeoutMs: 20_000,
+          send: { method: 'POST', body: JSON.stringify(WHO_AM_I) },
+        }),
       ),
     );
+  const ask = async (config) => identity(await review(config));
   function load(files, context?) {
     process.env.KUBECONFIG = files.join(delimiter);
     return loadKubeConfig({ context });
@@ -83,6 +82,12 @@ describe.skipIf(!kubernetes)('a kubeconfig gives the same user as it does to kub
 
   test('impersonation carries its groups', () =>
     expectUser('someone testers', [file('a', { ...admin.users[0].user, as: 'someone', 'as-groups': ['testers'] })]));
+
+  test('impersonation carries its uid and extras', async () => {
+    const as = { as: 'someone', 'as-uid': '7', 'as-user-extra': { 'example.com/scope': ['a', 'b'] } };
+    const { status } = await review(load([file('a', { ...admin.users[0].user, ...as })]));
+    expect(status.userInfo).toMatchObject({ uid: '7', extra: as['as-user-extra'] });
+  });
 
   test('an exec plugin is found beside the kubeconfig, is told the API version, and runs once', async () => {
     const exec = {

@@ -14,12 +14,14 @@ const REFERENCES = [
   'spec.machineTemplate.spec.infrastructureRef',
 ];
 
-const BY_PREFIX = `attachdetach certificate clusterrole-aggregation cronjob daemon-set deployment disruption endpoint
-  endpointslice endpointslicemirroring ephemeral-volume expand job namespace node pv-protection pvc-protection replicaset
-  replication resource-claim resourcequota route selinux-warning service service-account service-cidrs statefulset ttl
-  ttl-after-finished validatingadmissionpolicy-status volumeattributesclass-protection`;
-const BY_NAME = `generic-garbage-collector horizontal-pod-autoscaler legacy-service-account-token-cleaner
-  persistent-volume-binder pod-garbage-collector root-ca-cert-publisher`;
+const BY_PREFIX = `attachdetach certificate clusterrole-aggregation cronjob daemon-set deployment device-taint-eviction
+  disruption endpoint endpointslice endpointslicemirroring ephemeral-volume expand job namespace node pv-protection
+  pvc-protection replicaset replication resource-claim resourcequota route selinux-warning service service-account
+  service-cidrs statefulset storage-version-migrator ttl ttl-after-finished validatingadmissionpolicy-status
+  volumeattributesclass-protection`;
+const BY_NAME = `generic-garbage-collector horizontal-pod-autoscaler kube-apiserver-serving-clustertrustbundle-publisher
+  legacy-service-account-token-cleaner persistent-volume-binder pod-garbage-collector podcertificaterequestcleaner
+  root-ca-cert-publisher storage-version-garbage-collector`;
 
 /** The controllers' accounts are named one by one, since add-ons live in kube-system too. */
 const KUBERNETES_USERS = [
@@ -159,6 +161,7 @@ export const builtInPolicy: PolicyFile = {
       'helm-controller',
       'kustomize-controller',
       'argocd-controller',
+      'argocd-application-controller',
       'fleetagent',
       'kapp',
       'Terraform',

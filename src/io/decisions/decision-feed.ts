@@ -10,7 +10,7 @@ export interface FeedListener {
   failed(cause: string, hasLastGood: boolean): void;
 }
 
-const RETRY_MS = 1000;
+const PAUSE_MS = { least: 500, most: 16_000 };
 /** How long a start waits for the first listing. */
 const FIRST_LOAD_MS = 10_000;
 
@@ -30,13 +30,16 @@ export class DecisionFeed {
     return new Promise((ready) => {
       setTimeout(ready, FIRST_LOAD_MS).unref();
       const keepFollowing = async (): Promise<never> => {
-        for (;;) {
+        for (let pause = PAUSE_MS.least; ; pause = Math.min(2 * pause, PAUSE_MS.most)) {
+          const start = Date.now();
           await this.follow(ready).catch((error: unknown) => {
             // With no CRD there can be no decision. Later, a 404 may only be an API server that is starting.
             if (statusOf(error) === 404 && !this.decisions) this.publish(new Map(), ready);
             this.listener.failed(explainApiError(error), this.decisions !== undefined);
           });
-          await sleep(RETRY_MS, undefined, { ref: false });
+          // Only a watch that lasted shows a healthy server. Chance keeps replicas from coming back at once.
+          if (Date.now() - start > PAUSE_MS.most) pause = PAUSE_MS.least;
+          await sleep(pause * (1 - Math.random() / 4), undefined, { ref: false });
         }
       };
       void keepFollowing();

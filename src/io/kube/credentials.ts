@@ -39,7 +39,10 @@ async function clusterInfo(cluster: JsonObject): Promise<JsonObject> {
   };
 }
 
-/** Runs an exec plugin on the user's own terminal, where it may ask for a login. */
+/**
+ * The library gives a plugin no KUBERNETES_EXEC_INFO, hides its prompt for a login, runs it for each call unless the
+ * credential has an expiry, and quotes in an error what it printed.
+ */
 async function runPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
   const interactive = process.stdin.isTTY === true && exec.interactiveMode !== 'Never';
   const spec = { interactive, ...(exec.provideClusterInfo === true && { cluster: await clusterInfo(cluster) }) };
@@ -64,10 +67,22 @@ async function runPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObj
   }
 }
 
-/**
- * What the client library leaves out of a kubeconfig's user: `tokenFile` and `as-groups`. Its exec plugins get no
- * terminal and no KUBERNETES_EXEC_INFO, and run anew for each call unless their credential has an expiry.
- */
+/** The library sends only the user's name. */
+function impersonation(user: JsonObject): Record<string, string[]> {
+  const headers = [
+    ['Uid', [textField(user, 'as-uid')].filter(Boolean)],
+    ['Group', listField(user, 'as-groups')],
+    ...Object.keys(objectField(user, 'as-user-extra')).map(
+      (key) => [`Extra-${encodeURIComponent(key)}`, listField(user['as-user-extra'], key)] as const,
+    ),
+  ] as const;
+  return Object.fromEntries(headers.map(([name, values]) => [`Impersonate-${name}`, values.map(String)]));
+}
+
+/** With any of these, kubectl leaves the plugin alone. */
+const OWN_CREDENTIALS = ['token', 'tokenFile', 'username', 'client-certificate', 'client-certificate-data'];
+
+/** What the library does not read of a kubeconfig's user, or gets wrong: `tokenFile`, `exec` and impersonation. */
 export function addCredentials(config: KubeConfig, user: JsonObject, cluster: JsonObject): void {
   const credential = (): Promise<JsonObject> => {
     const latest = runs.get(config) ?? { status: undefined, at: 0 };
@@ -85,13 +100,12 @@ export function addCredentials(config: KubeConfig, user: JsonObject, cluster: Js
     isAuthProvider: () => true,
     async applyAuthentication(_user, options) {
       const tokenFile = textField(user, 'tokenFile');
-      const status = user.exec && !tokenFile && !user.token ? await credential() : {};
+      const status = user.exec && !OWN_CREDENTIALS.some((key) => user[key]) ? await credential() : {};
       const token = tokenFile ? (await readFile(tokenFile, 'utf8')).trim() : textField(status, 'token');
-      const groups = listField(user, 'as-groups').map(String);
       const headers = {
         ...options.headers,
         ...(token && { Authorization: `Bearer ${token}` }),
-        ...(groups.length > 0 && { 'Impersonate-Group': groups }),
+        ...impersonation(user),
       };
       const pair = status.clientKeyData && { cert: status.clientCertificateData, key: status.clientKeyData };
       Object.assign(options, { headers }, pair);

@@ -46,8 +46,7 @@ function read(file: string): File {
   try {
     return { folder: dirname(file), content: parseYaml(readFileSync(file, 'utf8'), { json: true })[0] };
   } catch (error) {
-    // A YAML error goes on to quote the lines around it, which hold credentials.
-    throw new InputError(printable(`cannot read the kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`));
+    throw new InputError(printable(`cannot read the kubeconfig ${file}: ${messageOf(error)}`));
   }
 }
 
@@ -67,7 +66,11 @@ function entryOf(files: readonly File[], sort: 'context' | 'cluster' | 'user', n
 }
 
 function withProxy(config: KubeConfig): KubeConfig {
-  config.clusters = config.clusters.map((each) => ({ ...each, proxyUrl: each.proxyUrl || proxyFor(each.server) }));
+  config.clusters = config.clusters.map((each) => ({
+    ...each,
+    // kubectl has a SOCKS proxy resolve the server's name, which the library does only under this scheme.
+    proxyUrl: (each.proxyUrl || proxyFor(each.server))?.replace(/^socks5:/, 'socks5h:'),
+  }));
   return config;
 }
 
@@ -77,7 +80,7 @@ export function podKubeConfig(): KubeConfig {
   return withProxy(config);
 }
 
-/** The cluster and user that kubectl would pick. The client library merges files the other way round. */
+/** The cluster and user that kubectl would pick. The library merges files the other way round, and refuses a name that is in two. */
 export function loadKubeConfig(target: Target): KubeConfig {
   const files = filesOf(target).map(read);
   if (files.length === 0 && !target.context && isInPod()) return podKubeConfig();
@@ -93,10 +96,12 @@ export function loadKubeConfig(target: Target): KubeConfig {
   const cluster = entryOf(files, 'cluster', String(context.cluster));
   if (!cluster?.server)
     throw new InputError(printable(`the kubeconfig's context ${name} has no cluster with a server`));
-  const user = entryOf(files, 'user', String(context.user)) ?? {};
+  // As with `kubectl proxy`. The library would send credentials in the clear.
+  const isPlainHttp = textField(cluster, 'server').startsWith('http:');
+  const entries = Object.entries(entryOf(files, 'user', String(context.user)) ?? {});
+  const user = Object.fromEntries(entries.filter(([key]) => !isPlainHttp || /^as(-|$)/.test(key)));
 
   const config = new KubeConfig();
-  const isPlainHttp = textField(cluster, 'server').startsWith('http:'); // as with `kubectl proxy`
   config.loadFromString(
     JSON.stringify({
       'current-context': name,

@@ -37,9 +37,11 @@ function send(config: KubeConfig, options: RequestOptions, path: string, call: C
       'content-length': Buffer.byteLength(body),
     }),
   };
+  // Go trusts an intermediate CA by itself, where Node looks for its root.
+  const trust = { allowPartialTrustChain: true };
   return new Promise((resolve, reject) => {
     const open = url.protocol === 'http:' ? httpRequest : httpsRequest;
-    open(url, { ...options, method, headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
+    open(url, { ...options, ...trust, method, headers, signal: AbortSignal.timeout(timeoutMs) }, resolve)
       .on('error', reject)
       .end(body);
   });
@@ -47,10 +49,12 @@ function send(config: KubeConfig, options: RequestOptions, path: string, call: C
 
 /** As in client-go. */
 const MAX_RETRIES = 10;
+const AFTER_RESET_MS = 1000;
 
 /**
- * Every call to the API server. It waits and tries again where the answer says when to, and once where an exec plugin's
- * credential is refused. The timeout covers those waits, and the body too. The library's typed clients do none of this.
+ * Every call to the API server. It tries again where the answer says when to, where a GET's connection is reset, and
+ * once where an exec plugin's credential is refused. The timeout covers those waits, and the body too. The library's
+ * typed clients do none of this.
  */
 export async function request(config: KubeConfig, path: string, call: Call): Promise<IncomingMessage> {
   let deadline = Date.now() + call.timeoutMs;
@@ -60,14 +64,22 @@ export async function request(config: KubeConfig, path: string, call: Call): Pro
     const signingFrom = Date.now();
     await config.applyToHTTPSOptions(options);
     deadline += Date.now() - signingFrom; // a plugin may wait for a person to log in
+    const mayWait = (ms: number): boolean => Date.now() + ms < deadline && retries < MAX_RETRIES;
     const sentAt = performance.now();
-    const response = await send(config, options, path, { ...call, timeoutMs: Math.max(deadline - Date.now(), 1) });
+    const response = await send(config, options, path, {
+      ...call,
+      timeoutMs: Math.max(deadline - Date.now(), 1),
+    }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ECONNRESET' || call.patch || call.send || !mayWait(AFTER_RESET_MS)) throw error;
+      return sleep(AFTER_RESET_MS, undefined);
+    });
+    if (!response) continue;
     const { statusCode = 0, headers } = response;
     const renews: boolean = statusCode === 401 && !hasRenewed && forgetCredential(config, sentAt);
     const asked = statusCode === 429 || statusCode >= 500 ? 1000 * Number(headers['retry-after']) : Number.NaN;
     const waitMs = renews ? 0 : asked;
     hasRenewed ||= renews;
-    if (!(Date.now() + waitMs < deadline) || retries === MAX_RETRIES) return response;
+    if (!mayWait(waitMs)) return response;
     response.resume();
     await sleep(waitMs);
   }
