@@ -104,6 +104,16 @@ test.skipIf(!existsSync('/dev/full'))('the audit log takes findings again once i
   await expect.poll(() => readFileSync(auditLog, 'utf8')).toMatch(/^\{"schema".*"uid":"kept".*\n$/);
 });
 
+test('the audit log can be rotated by renaming it', async () => {
+  const auditLog = join(scratchFolder(), 'findings.jsonl');
+  const guard = await startGuard({ args: ['--audit-log', auditLog] });
+  for (const uid of ['first', 'second']) {
+    await guard.review('validate', clobber({ uid }));
+    await expect.poll(() => jsonLines(readFileSync(auditLog, 'utf8'))).toMatchObject([{ object: { uid } }]);
+    renameSync(auditLog, `${auditLog}.${uid}`);
+  }
+});
+
 test('half a line that an earlier process left does not spoil the next finding', async () => {
   const auditLog = join(scratchFolder(), 'findings.jsonl');
   writeFileSync(auditLog, '{"schema":"patchg');

@@ -3,17 +3,13 @@ import { DIGEST_MS, Digest } from '../../engine/findings/digest.js';
 import type { Finding } from '../../engine/findings/finding.js';
 import { Repeats } from '../../engine/findings/repeats.js';
 import { printable } from '../../engine/text/phrases.js';
+import type { Output } from './output.js';
 import type { Sink } from './recorder.js';
-
-interface LineOutput {
-  write(line: string): void;
-  flush(): Promise<void>;
-}
 
 const TICK_MS = 500;
 
 /** Writes each finding as one JSON line. JSON's own quoting leaves C1 controls and direction marks raw. */
-export function findingsLog(output: LineOutput): Sink {
+export function findingsLog(output: Output): Sink {
   const repeats = new Repeats();
   const write = (findings: readonly Finding[]): void => {
     for (const finding of findings) output.write(`${printable(stringifyExact(finding))}\n`);

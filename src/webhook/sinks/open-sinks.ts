@@ -1,5 +1,5 @@
 import { explainApiError } from '../../io/kube/api-error.js';
-import { AuditFile } from './audit-file.js';
+import { auditFile } from './audit-file.js';
 import { EventQueue } from './event-queue.js';
 import type { EventsApi } from './events-api.js';
 import { findingsLog, summingUp } from './findings-log.js';
@@ -24,7 +24,7 @@ export function openSinks(
     summingUp(findingsLog(new Output(process.stdout, () => metrics.droppedFindings.inc({ output: 'stdout' })))),
   ];
   if (auditLog) {
-    const file = new AuditFile(auditLog, (lines, cause) => {
+    const file = auditFile(auditLog, (lines, cause) => {
       metrics.droppedFindings.inc({ output: 'file' }, lines);
       complain('findings did not reach the audit log', { cause });
     });

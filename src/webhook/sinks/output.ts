@@ -1,11 +1,13 @@
+import type { Writable } from 'node:stream';
+
 const MAX_WAITING_BYTES = 4 * 2 ** 20;
 
-/** A standard stream that never holds up a request: when its reader stalls, lines past a bound are dropped. */
+/** A stream that never holds up a request: when its reader stalls, lines past a bound are dropped. */
 export class Output {
-  private readonly stream: NodeJS.WriteStream;
+  private readonly stream: Writable;
   private readonly onDrop: () => void;
 
-  constructor(stream: NodeJS.WriteStream, onDrop: () => void = () => {}) {
+  constructor(stream: Writable, onDrop: () => void = () => {}) {
     this.stream = stream.on('error', () => {}); // each write reports its own failure
     this.onDrop = onDrop;
   }
