@@ -52,7 +52,13 @@ test.skipIf(!kubernetes || !helm)(
         resources: [
           { apiVersion: 'example.com/v1', kind: 'Widget', namespace: 'blue', name: blue.name, uid: expect.any(String) },
         ],
-        properties: { resultID: expect.any(String), case: expect.any(String), objects: '1', writes: '1' },
+        properties: {
+          resultID: expect.any(String),
+          case: expect.any(String),
+          objects: '1',
+          examples: `Widget blue/${blue.name}`,
+          writes: '1',
+        },
       },
     ]);
     expect(JSON.stringify(first)).not.toMatch(/nightly|hunter2|resize/);

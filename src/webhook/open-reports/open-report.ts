@@ -2,6 +2,7 @@ import type { Case } from '../../engine/cases/case.js';
 import { extentText, kindLabel, pathsText, userLabel } from '../../engine/cases/case-phrases.js';
 import { viewOf } from '../../engine/cases/case-view.js';
 import type { JsonObject } from '../../engine/fields/json.js';
+import { objectLabel } from '../../engine/findings/finding.js';
 import { clip, printable } from '../../engine/text/phrases.js';
 
 export const REPORTS_API_VERSION = 'openreports.io/v1alpha1';
@@ -35,6 +36,8 @@ function resultOf(found: Case, namespace: string): JsonObject {
       resultID: `${view.id}-${view.severity}-${namespace}`,
       case: view.id,
       objects: `${view.openObjects}`,
+      // Policy Reporter shows only the first of the resources.
+      examples: text(found.few.objects.map(objectLabel).join(', ')),
       writes: `${view.writes}`,
     },
   };
