@@ -83,6 +83,7 @@ metadata:
   annotations:
     # To delete the CRD would delete every decision.
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: patchguard.io
   scope: Namespaced
@@ -116,6 +117,7 @@ metadata:
   annotations:
     # The records may hold the only copy of a lost value.
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: patchguard.io
   scope: Namespaced

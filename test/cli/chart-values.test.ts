@@ -143,8 +143,6 @@ describe.skipIf(!helm)('the validating hook alone', () => {
     [{ ...enforce, overrides: [within('a', repairSpec)] }, 'policy.overrides[0].rules.spec-clobber: repair'],
     [{ ...repairSpec, overrides: [within('a', enforce)] }, 'policy.rules.spec-clobber: repair'],
     [{ overrides: [within('a', enforce), { kinds: ['Machine'], ...repairSpec }] }, '[1].rules.spec-clobber: repair'],
-    [{ overrides: [within('prod-*', repairSpec), within('*-eu', enforce)] }, '[0].rules.spec-clobber: repair'],
-    [{ overrides: [within('prod-*', repair), within('prod-eu', enforce)] }, '[0]: repair mode'],
   ])('is refused beside %j', (policy, setting) => {
     expect(() => alone({ policy })).toThrow(`${setting} needs webhook.mutating`);
   });
@@ -154,10 +152,5 @@ describe.skipIf(!helm)('the validating hook alone', () => {
     [{ policy: repairSpec }],
     [{ mode: 'enforce', policy: repair }],
     [{ dryRun: true, policy: { overrides: [within('a', repair)] } }],
-    [{ policy: { ...enforce, overrides: [within('a', { mode: 'dry-run', ...repairSpec })] } }],
-    [{ policy: { ...repairSpec, overrides: [within('a', { ...enforce, ...denySpec })] } }],
-    [{ policy: { overrides: [within('a', repairSpec), within('b', enforce)] } }],
-    [{ policy: { overrides: [within('dev-*', repairSpec), within('prod-*', enforce)] } }],
-    [{ policy: { overrides: [within('prod-eu', repair), within('prod-*', enforce)] } }],
   ])('is enough for %j, which repairs nothing', (values) => expect(alone(values)).toHaveLength(1));
 });

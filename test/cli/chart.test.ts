@@ -23,6 +23,18 @@ describe.skipIf(!helm)('the chart', () => {
     expect(read('deploy/chart/Chart.yaml')).toContain(`appVersion: ${JSON.parse(read('package.json')).version}\n`);
   });
 
+  test('keeps both CRDs from Helm and Argo CD, and leaves both to another release if told to', () => {
+    const annotations = {
+      'helm.sh/resource-policy': 'keep',
+      'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+    };
+    expect(ofKind({}, 'CustomResourceDefinition')).toMatchObject([
+      { metadata: { annotations } },
+      { metadata: { annotations } },
+    ]);
+    expect(ofKind({ store: { installCRD: false } }, 'CustomResourceDefinition')).toEqual([]);
+  });
+
   test('has safe defaults and no key material', () => {
     const safe = {
       failurePolicy: 'Ignore',

@@ -1,10 +1,7 @@
 {{- $name := include "patchguard.name" . }}
 {{- $decisions := .Values.decisions }}
 {{- if $decisions.enabled }}
-{{- /* Two releases may each have made the store's CRD or none, and only one can own this. */}}
-{{- $owner := ((lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "policies.patchguard.io").metadata).annotations | default dict }}
-{{- $isOthers := and $owner (ne (print (get $owner "meta.helm.sh/release-namespace") "/" (get $owner "meta.helm.sh/release-name")) (print .Release.Namespace "/" .Release.Name)) }}
-{{- if and (dig "installCRD" .Values.store.installCRD $decisions) (not $isOthers) }}
+{{- if dig "installCRD" .Values.store.installCRD $decisions }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15,6 +12,7 @@ metadata:
   annotations:
     # To delete the CRD would delete every decision.
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: patchguard.io
   scope: Namespaced

@@ -13,6 +13,7 @@ metadata:
   annotations:
     # The records may hold the only copy of a lost value.
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: patchguard.io
   scope: Namespaced
