@@ -1,6 +1,7 @@
 ARG BASE_IMAGE=node:24-slim
 
-FROM ${BASE_IMAGE} AS build
+# What it builds is JavaScript alone, so one build serves every architecture.
+FROM --platform=$BUILDPLATFORM ${BASE_IMAGE} AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts

@@ -14,8 +14,8 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
 `;
 
-export function installManifest(helm, values = {}) {
-  const args = ['template', 'patchguard', CHART, '--namespace', NAMESPACE, '--kube-version', '1.30.0', '--values', '-'];
+export function installManifest(helm, values = {}, chart = CHART) {
+  const args = ['template', 'patchguard', chart, '--namespace', NAMESPACE, '--kube-version', '1.30.0', '--values', '-'];
   const rendered = execFileSync(helm, args, { input: JSON.stringify(values), encoding: 'utf8', stdio: 'pipe' });
   // Helm's major versions differ in their blank lines.
   return HEAD + rendered.replace(/\n+(?=---\n|$)/g, '\n');

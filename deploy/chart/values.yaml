@@ -1,4 +1,4 @@
-# No image is published. Build one from the Dockerfile, push it, and name it here.
+# A release's chart names its image here. From a checkout, build one from the Dockerfile, push it, and name it.
 image:
   repository: patchguard
   tag: "" # default: the chart's appVersion
