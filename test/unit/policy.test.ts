@@ -36,6 +36,7 @@ describe('a wrong policy file', () => {
       '# why\nallow:\n\n  - users: [a]\n  # how\n  - { users: [b],\n      kinds: [] }',
       'p.yaml:7: allow[1].kinds: is empty',
     ],
+    ['```yaml\nmode: enforce\n```', 'Remove the code fence'],
     ['apiVersion: v1\nkind: ConfigMap', 'seems to be a Kubernetes object, not a policy'],
   ])('%j', (text, message) => {
     expect(() => parsePolicy(text, 'p.yaml')).toThrow(message);

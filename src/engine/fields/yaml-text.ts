@@ -55,6 +55,11 @@ export class YamlError extends InputError {
   }
 }
 
+function hintFor({ reason }: YAMLException, text: string): string {
+  if (text.startsWith('```')) return '. Remove the code fence around it.';
+  return reason.includes('alias') ? '. Quote a value that starts with *.' : pastedSpaceHint(text);
+}
+
 /** The documents of a text, which may well be JSON. No error quotes the text, which may hold secrets. */
 export function parseYaml(text: string, options: LoadOptions = {}): Json[] {
   let room = VALUES_A_CHARACTER * text.length;
@@ -69,9 +74,11 @@ export function parseYaml(text: string, options: LoadOptions = {}): Json[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const reason = error.reason.split(/["!<:]/)[0]?.trim();
-    const hint = error.reason.includes('alias') ? '. Quote a value that starts with *.' : pastedSpaceHint(text);
     const line = Math.min(error.mark?.line ?? 0, text.trimEnd().split(/\r\n?|\n/).length - 1);
-    throw new YamlError(`not valid ${/^[{[\s]+"/.test(text) ? 'JSON' : 'YAML'}: ${reason}${hint}`, line);
+    throw new YamlError(
+      `not valid ${/^[{[\s]+"/.test(text) ? 'JSON' : 'YAML'}: ${reason}${hintFor(error, text)}`,
+      line,
+    );
   }
 }
 
