@@ -122,7 +122,7 @@ describe.skipIf(!kubernetes || !helm)('helm upgrade', () => {
     expect(await pathsOf(bare)).toBe(BARE);
   });
 
-  test('with cert-manager under Fail sets the token at the second upgrade, and then keeps it', async () => {
+  test('with cert-manager sets the token at the second upgrade, and then keeps it', async () => {
     for (const kind of ['Certificate', 'Issuer']) {
       const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
       await applyDefinition(cluster, definitionOf('cert-manager.io', kind, { v1: anything }));

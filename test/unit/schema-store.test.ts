@@ -17,7 +17,6 @@ function setUp(urls) {
   const unlessBroken = async (what, value) =>
     cluster.broken.includes(what) ? Promise.reject(new Error('down')) : value;
   const api = {
-    served: async () => [],
     guardedGroups: () => unlessBroken('groups', cluster.groups),
     index: () => unlessBroken('index', new Map(Object.entries(cluster.urls))),
     document(url) {

@@ -7,10 +7,10 @@
 
 {{/*
 With cert-manager, whether this upgrade must leave the paths bare. Replicas that know no tokens would answer one with a
-404, and under Fail that stops writes. The annotation tells the next upgrade that they have been replaced.
+404, so that writes would fail or pass unseen. The annotation tells the next upgrade that they have been replaced.
 */}}
 {{- define "patchguard.defersToken" -}}
-{{- if and .Values.certManager.enabled (eq .Values.webhook.failurePolicy "Fail") (include "patchguard.acts" .) (eq (include "patchguard.livePath" .) "/validate") -}}
+{{- if and .Values.certManager.enabled (eq (include "patchguard.livePath" .) "/validate") -}}
 {{- $live := lookup "admissionregistration.k8s.io/v1" "ValidatingWebhookConfiguration" "" (include "patchguard.webhookName" .) -}}
 {{- if not (hasKey ($live.metadata.annotations | default dict) "patchguard.io/token-deferred") }}true{{ end -}}
 {{- end -}}

@@ -17,8 +17,6 @@ export interface Call {
   /** With PATCH, a server-side apply. */
   readonly send?: { readonly method: 'POST' | 'PUT' | 'DELETE' | 'PATCH'; readonly body: string };
   readonly accept?: string;
-  /** The answer is a 304 while its ETag is this. */
-  readonly etag?: string;
 }
 
 function send(config: KubeConfig, options: RequestOptions, path: string, call: Call): Promise<IncomingMessage> {
@@ -30,7 +28,6 @@ function send(config: KubeConfig, options: RequestOptions, path: string, call: C
   const headers = {
     ...options.headers,
     accept,
-    ...(call.etag && { 'if-none-match': call.etag }),
     'user-agent': 'patchguard',
     ...(body && {
       'content-type': `application/${patch ? 'json-patch+json' : method === 'PATCH' ? 'apply-patch+yaml' : 'json'}`,

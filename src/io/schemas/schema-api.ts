@@ -2,9 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type Json, listField, objectField, textField } from '../../engine/fields/json.js';
-import type { KindName } from '../../engine/shape/api-version.js';
 import { statusOf } from '../kube/api-error.js';
-import { DISCOVERY, resourcesIn } from '../kube/discovery.js';
 import { pathOf } from '../kube/hook-path.js';
 import { bodyOf, CALL_TIMEOUT_MS, request } from '../kube/request.js';
 import type { SchemaApi } from './schema-store.js';
@@ -60,18 +58,7 @@ export function schemaApi(
     }
   }
 
-  let discovered: { etag?: string; kinds: KindName[] } = { kinds: [] };
   return {
-    async served() {
-      const response = await request(config, '/apis', {
-        accept: DISCOVERY,
-        etag: discovered.etag,
-        timeoutMs: CALL_TIMEOUT_MS,
-      });
-      if (response.statusCode === 304) response.resume();
-      else discovered = { etag: response.headers.etag, kinds: resourcesIn(JSON.parse(await bodyOf(response)) as Json) };
-      return discovered.kinds;
-    },
     async guardedGroups() {
       const found = await Promise.all([
         groupsOf('validatingwebhookconfigurations', validatingWebhook),

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Json } from '../../engine/fields/json.js';
-import { apiVersionOf, type KindName, splitApiVersion } from '../../engine/shape/api-version.js';
+import { splitApiVersion } from '../../engine/shape/api-version.js';
 import { compileDocument } from '../../engine/shape/openapi.js';
 import type { Schema, Schemas } from '../../engine/shape/schema.js';
 import { inLanes } from '../../engine/text/collections.js';
@@ -9,8 +9,6 @@ import { explainApiError } from '../kube/api-error.js';
 export interface SchemaApi {
   /** `all` too where nothing says which groups are guarded. */
   guardedGroups(): Promise<ReadonlySet<string> | 'all'>;
-  /** From discovery: `/openapi/v3` goes on listing a version that its CRD has dropped, until the API server restarts. */
-  served(): Promise<readonly KindName[]>;
   /** For each apiVersion the URL of its document, which holds a hash of the content. */
   index(): Promise<ReadonlyMap<string, string>>;
   /** The answer's `url` is that of the content that came. */
@@ -63,7 +61,6 @@ export class SchemaStore implements Schemas {
   private readonly listener: SchemaListener;
   private readonly entries = new Map<string, Entry>();
   private groups: ReadonlySet<string> | 'all' = 'all';
-  private served: readonly KindName[] = [];
   private hasIndex = false;
 
   constructor(api: SchemaApi, listener: SchemaListener) {
@@ -73,10 +70,6 @@ export class SchemaStore implements Schemas {
 
   of(apiVersion: string, kind: string): Schema | undefined {
     return this.entries.get(apiVersion)?.kinds?.get(kind);
-  }
-
-  serving(kind: string): string[] {
-    return this.served.filter((each) => each.kind === kind).map(apiVersionOf);
   }
 
   /** Resolves after the first load, or when that is overdue. It keeps refreshing, but keeps no process alive. */
@@ -118,17 +111,7 @@ export class SchemaStore implements Schemas {
 
   private async wanted(): Promise<Map<string, string> | undefined> {
     try {
-      const [index, groups] = await Promise.all([
-        this.api.index(),
-        this.api.guardedGroups().catch(() => this.groups),
-        // A version that may have gone since is worse than none.
-        this.api
-          .served()
-          .catch(() => [])
-          .then((served) => {
-            this.served = served;
-          }),
-      ]);
+      const [index, groups] = await Promise.all([this.api.index(), this.api.guardedGroups().catch(() => this.groups)]);
       this.groups = groups;
       this.hasIndex = true;
       return new Map([...index].filter(([version]) => groups === 'all' || groups.has(splitApiVersion(version).group)));

@@ -3,6 +3,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import { Cases } from '../../engine/cases/cases.js';
 import { equal, type JsonObject, textField } from '../../engine/fields/json.js';
+import { withTextHidden } from '../../engine/findings/hide-text.js';
 import type { Guard } from '../../engine/guard/guard.js';
 import type { Policy } from '../../engine/policy/policy.js';
 import { HOME_NAMESPACE } from '../../engine/policy/vocabulary.js';
@@ -103,7 +104,7 @@ export class ReportKeeper {
         const { namespace } = record.finding.object;
         const cases = byNamespace.get(namespace) ?? new Cases(policy);
         byNamespace.set(namespace, cases);
-        cases.add(toStoredFinding(record));
+        cases.add(withTextHidden(toStoredFinding(record)));
         await nextTurn(); // for reviews
       }
     }
