@@ -14,9 +14,13 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
 `;
 
-export function installManifest(helm, values = {}, chart = CHART) {
+export function installManifest(helm, values = {}, chart = CHART, flags = []) {
   const args = ['template', 'patchguard', chart, '--namespace', NAMESPACE, '--kube-version', '1.30.0', '--values', '-'];
-  const rendered = execFileSync(helm, args, { input: JSON.stringify(values), encoding: 'utf8', stdio: 'pipe' });
+  const rendered = execFileSync(helm, [...args, ...flags], {
+    input: JSON.stringify(values),
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
   // Helm's major versions differ in their blank lines.
   return HEAD + rendered.replace(/\n+(?=---\n|$)/g, '\n');
 }

@@ -12,7 +12,7 @@ import type { Mode } from './engine/policy/vocabulary.js';
 import { DEFINES_NOTHING, kindsDefinedBy, schemasOf } from './engine/shape/definitions.js';
 import { InputError } from './engine/text/input-error.js';
 import { readReview } from './engine/write/admission-review.js';
-import { asManifest, updateBetween, type WriteDetails } from './engine/write/from-objects.js';
+import { asManifest, updateBetween, type WriteDetails, wholeWrite } from './engine/write/from-objects.js';
 import type { Update } from './engine/write/update.js';
 
 export type { Finding, Mode, PolicyFile };
@@ -37,8 +37,8 @@ export interface Verdict {
 }
 
 export interface PatchGuard {
-  /** Judges the write that turns one whole object into the other, as `patchguard check` does. */
-  check(oldObject: object, newObject: object, write?: WriteDetails & { readonly now?: Date }): Verdict;
+  /** Judges the write that turns one whole object into the other. With null for one, it is a CREATE or a DELETE. */
+  check(oldObject: object | null, newObject: object | null, write?: WriteDetails & { readonly now?: Date }): Verdict;
   /** Judges an AdmissionReview as one hook would or, with no stage, as both together. */
   review(admissionReview: object, call?: { readonly stage?: 'mutate' | 'validate'; readonly now?: Date }): Verdict;
 }
@@ -58,13 +58,19 @@ export function createGuard({ policy, mode, crds = [] }: GuardOptions = {}): Pat
     return { allowed: denial === undefined, denial, patch, warnings, findings };
   };
   return {
-    check: (oldObject, newObject, write = {}) =>
-      judge(updateBetween(asManifest(asSent(oldObject)), asManifest(asSent(newObject)), write), 'sole', write.now),
+    check(oldObject, newObject, write = {}) {
+      const before = asManifest(asSent(oldObject ?? newObject));
+      const operation = newObject === null ? 'deletion' : oldObject === null ? 'creation' : undefined;
+      const update = operation
+        ? wholeWrite(operation, before, write)
+        : updateBetween(before, asManifest(asSent(newObject)), write);
+      return judge(update, 'sole', write.now);
+    },
     review: (review, { stage, now } = {}) => judge(readReview(asSent(review)).update, stage ?? 'sole', now),
   };
 }
 
 /** A client's models hold Dates and undefined, which an API server would get as text and not at all. */
-function asSent(value: object): Json {
+function asSent(value: object | null): Json {
   return parseExact(stringifyExact(value) ?? 'null');
 }

@@ -13,12 +13,15 @@ export async function listCases(
   files: readonly string[],
   flags: CaseFlags & { readonly all?: boolean; readonly output: 'table' | 'json' },
 ): Promise<number> {
-  const [{ cases, unreadable }, lines] = [await readCases(files, flags), new CommandLines(files, flags)];
+  const { cases, unreadable } = await readCases(files, flags);
+  const lines = new CommandLines(files, flags);
   const all = cases.all();
-  const open = all.filter(({ isOpen }) => isOpen);
-  const views = (flags.all ? all : open).map((found) => viewOf(found, lines));
-  if (flags.output === 'json') await print(jsonText({ cases: views }, 2));
-  else {
+  const views = all.filter(({ state }) => flags.all || state !== 'settled').map((found) => viewOf(found, lines));
+  const open = views.filter((view) => view.open);
+  if (flags.output === 'json') {
+    const answered = views.filter((view) => !view.open && view.state !== 'settled');
+    await print(jsonText({ cases: flags.all ? views : open, answered }, 2));
+  } else {
     for (const view of views) await print(`${caseBlock(view)}\n`);
     const rest =
       all.length > views.length ? ` --all lists ${all.length - views.length} more, answered or with only info.` : '';

@@ -1,9 +1,10 @@
-import { equal, field } from '../engine/fields/json.js';
+import { equal, field, objectField, without } from '../engine/fields/json.js';
 import { withValuesShown } from '../engine/findings/hide-text.js';
 import { Guard } from '../engine/guard/guard.js';
 import { InputError } from '../engine/text/input-error.js';
 import { counted, listed } from '../engine/text/phrases.js';
-import { UNNAMED_MANAGER, updateBetween, type WriteDetails } from '../engine/write/from-objects.js';
+import { UNNAMED_MANAGER, updateBetween, type WriteDetails, wholeWrite } from '../engine/write/from-objects.js';
+import type { Update } from '../engine/write/update.js';
 import { Write } from '../engine/write/write.js';
 import { loadSchemas } from '../io/input/crd-files.js';
 import { type Manifest, pairUp, readManifests } from '../io/input/manifests.js';
@@ -36,7 +37,10 @@ function caveats(write: Write): string[] {
 export async function check(
   oldFile: string,
   newFile: string,
-  flags: PolicySource & SchemaSource & VerdictFlags & WriteDetails,
+  flags: PolicySource &
+    SchemaSource &
+    VerdictFlags &
+    WriteDetails & { readonly prune?: boolean; readonly recreate?: boolean },
 ): Promise<number> {
   keepHeapSmall();
   const guard = new Guard(await loadPolicy(flags.policy, flags));
@@ -46,23 +50,32 @@ export async function check(
     await readManifests(oldFile, progress),
     await readManifests(newFile, progress),
   );
-  if (pairs.length === 0)
+  const deleted = flags.prune ? onlyBefore : [];
+  if (pairs.length + deleted.length === 0)
     throw new InputError(`no object is in both files: OLD has ${labels(onlyBefore)}, and NEW has ${labels(onlyAfter)}`);
 
   const verdicts = new Verdicts(flags);
   const notes = new Set<string>();
-  if (onlyBefore.length > 0) notes.add(`Only in OLD, so not judged: ${labels(onlyBefore)}.`);
+  if (onlyBefore.length > deleted.length)
+    notes.add(`Only in OLD, so not judged without --prune: ${labels(onlyBefore)}.`);
   if (onlyAfter.length > 0) notes.add(`Only in NEW, so not judged: ${labels(onlyAfter)}.`);
   progress.clear();
-  for (const [before, after] of pairs) {
-    const update = updateBetween(before.object, after.object, flags);
-    const write = new Write(update, 'proposed');
+  const judge = async (update: Update): Promise<void> => {
     const { findings, exact, faults } = guard.review(update, 'sole', Date.now());
     if (faults[0]) throw faults[0].error;
     for (const finding of findings)
       await verdicts.add(flags.showValues ? withValuesShown(finding, exact?.get(finding)) : finding);
-    for (const caveat of caveats(write)) notes.add(caveat);
+  };
+  for (const { object } of deleted) await judge(wholeWrite('deletion', object, flags));
+  for (const [{ object: before }, { object: after }] of pairs) {
+    const update = updateBetween(before, after, flags);
+    if (flags.recreate) {
+      const finalized = { ...before, metadata: without(objectField(before, 'metadata'), ['finalizers']) };
+      await judge(wholeWrite('deletion', finalized, flags));
+      await judge({ ...wholeWrite('creation', after, flags), namespace: update.namespace });
+    } else await judge(update);
+    for (const caveat of caveats(new Write(update, 'proposed'))) notes.add(caveat);
   }
   for (const note of notes) progress.note(`Note: ${note}`);
-  return verdicts.finish(counted(pairs.length, 'object'), progress.problems);
+  return verdicts.finish(counted(pairs.length + deleted.length, 'object'), progress.problems);
 }

@@ -22,6 +22,11 @@ import {
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 
+const SIX_WORDS = `
+A write makes a loss, and a finding records it. Findings add up to a case.
+The policy answers the case, and restore undoes the loss.
+Start with doctor, and then cases. With no files, a command reads the findings in the cluster.`;
+
 async function exit(code: Promise<number>): Promise<void> {
   process.exitCode = await code;
 }
@@ -31,44 +36,57 @@ export function program(): Command {
   const root = new Command('patchguard')
     .description(description ?? '')
     .version(version ?? '')
+    .addHelpText('after', SIX_WORDS)
     .exitOverride();
   const command = (usage: string, summary: string, options: readonly Option[]): Command =>
     options.reduce((made, option) => made.addOption(option), root.command(usage).description(summary));
 
-  command('serve', 'run the admission webhook', serveOptions()).action(async (flags) =>
-    (await import('./serve.js')).serve(flags),
-  );
-  command('policy', 'print the policy in force, the built-in one included', policyOptions())
-    .option('--schema', 'print the JSON Schema of a policy file instead')
-    .action(async (flags) => (await import('./policy.js')).printPolicy(flags));
-
-  command('check <old> <new>', 'judge the write between two manifests; - is standard input', verdictOptions())
-    .addOption(new Option('--subresource <name>', 'the write goes to this subresource').choices(['status']))
-    .option('--user <name>', 'the user who writes', UNNAMED_USER)
-    .option('--field-manager <name>', "the writer's field manager")
-    .action(async (oldFile, newFile, flags) => exit((await import('./check.js')).check(oldFile, newFile, flags)));
-  command('replay <files...>', 'judge recorded AdmissionReviews or API server audit logs', verdictOptions()).action(
-    async (files, flags) => exit((await import('./replay.js')).replay(files, flags)),
-  );
-  command('cases [files...]', 'list what is open, the worst first', [
+  root.commandsGroup('Every day:');
+  command('cases [files...]', 'list who loses what, the most pressing first', [
     ...caseOptions(sourceOptions()),
     outputOption('table', 'json'),
   ])
-    .option('--all', 'list answered cases, and those with only info, too')
+    .option('--all', 'list settled cases too')
     .action(async (files, flags) => exit((await import('./cases.js')).listCases(files, flags)));
-  command('explain <id> [files...]', 'show one case or finding whole', [
+  command('explain <id> [files...]', "show a case's cause and fix, and what to run next", [
     ...caseOptions(),
     outputOption('text', 'markdown'),
     showValuesOption(),
   ]).action(async (id, files, flags) => exit((await import('./cases.js')).explain(id, files, flags)));
-  command('allow <id> [files...]', 'answer a case or finding: the write is meant', answerOptions())
+  command('allow <id> [files...]', 'answer a case: its writes are meant', answerOptions())
     .option('--force', 'allow for good what the built-in policy protects')
     .action(async (id, files, flags) => exit((await import('./allow-protect.js')).answer('allow', id, files, flags)));
-  command(
-    'protect <id> [files...]',
-    'answer a case or finding: block this writer from losing these paths',
-    answerOptions(),
-  ).action(async (id, files, flags) => exit((await import('./allow-protect.js')).answer('protect', id, files, flags)));
+  command('protect <id> [files...]', 'answer a case: its writes are a bug, so block them', answerOptions()).action(
+    async (id, files, flags) => exit((await import('./allow-protect.js')).answer('protect', id, files, flags)),
+  );
+  command('restore [files...]', 'undo losses: show the plan, or carry it out', caseOptions(sourceOptions()))
+    .addOption(showValuesOption())
+    .addOption(repeatable('--path <path>', 'restore only this path'))
+    .option('--apply', 'carry the plan out')
+    .option('--all', 'list every finding, and not only the first 20 of each outcome')
+    .action(async (files, flags) => exit((await import('./restore.js')).restore(files, flags)));
+  command('doctor', 'check the install, and say what is worth guarding', clusterOptions()).action(async (flags) =>
+    exit((await import('./doctor.js')).doctor(flags)),
+  );
+
+  root.commandsGroup('Looking closer:');
+  command('findings [files...]', 'list the findings in the store, or in logs', [
+    ...sourceOptions(),
+    outputOption('table', 'jsonl'),
+    showValuesOption(),
+  ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
+  command('report [files...]', 'sum the cases up as text, JSON or a web page', [
+    ...caseOptions(sourceOptions()),
+    outputOption('table', 'json', 'markdown', 'html'),
+    new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
+    showValuesOption(),
+    failOnOption(),
+  ]).action(async (files, flags) => exit((await import('./report.js')).report(files, flags)));
+  command('policy', 'print a policy file with the built-in policy added', policyOptions())
+    .option('--schema', 'print the JSON Schema of a policy file instead')
+    .action(async (flags) => (await import('./policy.js')).printPolicy(flags));
+
+  root.commandsGroup('With no install:');
   command('test <command...>', "run an operator's envtest suite, given after --, and judge its writes", [
     new Option('--plant', "give each new custom object another's label, annotation and finalizer"),
     repeatable('--foreign <group>', "plant those, and in this API group's kinds a spec field too"),
@@ -78,32 +96,21 @@ export function program(): Command {
     new Option('--junit <file>', 'write the result as JUnit XML too'),
     new Option('--record <file>', 'keep the recording, for replay'),
   ]).action(async (words, flags) => exit((await import('./test.js')).test(words, flags)));
-  command('findings [files...]', 'list the findings in the store, or in logs', [
-    ...sourceOptions(),
-    outputOption('table', 'jsonl'),
-    showValuesOption(),
-  ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
-  command(
-    'report [files...]',
-    'sum findings up by case and controller; with --policy, as that would have judged them',
-    [
-      ...caseOptions(sourceOptions()),
-      outputOption('table', 'json', 'markdown', 'html'),
-      new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
-      showValuesOption(),
-      failOnOption(),
-    ],
-  ).action(async (files, flags) => exit((await import('./report.js')).report(files, flags)));
-  command(
-    'restore [files...]',
-    'show the plan that puts lost values back, or carry it out',
-    caseOptions(sourceOptions()),
-  )
-    .addOption(showValuesOption())
-    .addOption(repeatable('--path <path>', 'restore only this path'))
-    .option('--apply', 'send the patches')
-    .option('--all', 'list every finding, and not only the first of each outcome')
-    .action(async (files, flags) => exit((await import('./restore.js')).restore(files, flags)));
+  command('check <old> <new>', 'judge the write between two manifests; - is standard input', verdictOptions())
+    .addOption(new Option('--subresource <name>', 'the write goes to this subresource').choices(['status']))
+    .option('--prune', 'the objects that only OLD has are deleted')
+    .option('--recreate', 'each object is deleted and created again, as by kubectl replace --force')
+    .option('--user <name>', 'the user who writes', UNNAMED_USER)
+    .option('--field-manager <name>', "the writer's field manager")
+    .action(async (oldFile, newFile, flags) => exit((await import('./check.js')).check(oldFile, newFile, flags)));
+  command('replay <files...>', 'judge recorded AdmissionReviews or API server audit logs', verdictOptions()).action(
+    async (files, flags) => exit((await import('./replay.js')).replay(files, flags)),
+  );
+
+  root.commandsGroup('Running the webhook:');
+  command('serve', 'run the admission webhook', serveOptions()).action(async (flags) =>
+    (await import('./serve.js')).serve(flags),
+  );
   command('marks', 'list the marks that earlier releases left on objects', [
     ...objectOptions(),
     ...clusterOptions(),
@@ -112,9 +119,8 @@ export function program(): Command {
     .option('--apply', 'store them as protect decisions')
     .option('--lift', 'take them off')
     .action(async (flags) => exit((await import('./marks.js')).marks(flags)));
-  command('doctor', 'check an install from end to end, and change nothing', clusterOptions()).action(async (flags) =>
-    exit((await import('./doctor.js')).doctor(flags)),
-  );
+
+  root.helpCommand(true);
 
   return root.hook('preAction', (_root, chosen) => {
     const { policy, crds = [] } = chosen.opts<{ policy?: string | string[]; crds?: string[] }>();

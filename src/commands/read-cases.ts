@@ -30,28 +30,46 @@ export async function policyInForce(
   return policyOf({ file: addedTo(file, given.file), decisions: [...others, ...given.decisions] });
 }
 
+/** Only the objects can tell whether their values are back. */
+async function settleRestored(losses: Map<StoredFinding, Case>, policy: Policy, flags: CaseFlags): Promise<void> {
+  const inDoubt = [...losses].filter(([, { state }]) => state === 'lost');
+  if (inDoubt.length === 0) return;
+  const { loadKubeConfig } = await import('../io/kube/kubeconfig.js');
+  const { unrestored } = await import('../tools/restore/still-lost.js');
+  const findings = inDoubt.map(([finding]) => finding);
+  const lost = new Set((await unrestored(loadKubeConfig(flags), findings, policy)).map((each) => losses.get(each)));
+  for (const [, found] of inDoubt) found.isUnrestored = lost.has(found);
+}
+
 interface Reading extends Pick<CaseOptions, 'keepsValuesOf'> {
   /** Findings are judged anew under the policy, in place of being shown as recorded. */
   readonly previews?: boolean;
+  /** The caller has its own word on the decisions. */
+  readonly isQuiet?: boolean;
   each?(recorded: StoredFinding, counted: Counted | undefined): void;
 }
 
 export async function readCases(
   files: readonly string[],
   flags: CaseFlags,
-  { previews, keepsValuesOf, each }: Reading = {},
+  { previews, keepsValuesOf, isQuiet, each }: Reading = {},
 ): Promise<{ cases: Cases; unreadable: number; preview?: Preview }> {
   keepHeapSmall();
-  const [progress, notes] = [new Progress(files), [] as string[]];
+  const progress = new Progress(files);
+  const notes: string[] = [];
   const policy = await policyInForce(files, flags, (text) => notes.push(text));
   const preview = previews ? new Preview(policy) : undefined;
-  const cases = new Cases(policy, { preview, keepsValuesOf });
+  const cases = new Cases(policy, { preview, keepsValuesOf, now: Date.now() });
+  const protectedLosses = new Map<StoredFinding, Case>();
   for await (const recorded of findingsFrom(files, flags, progress)) {
     const counted = cases.add(recorded);
     each?.(recorded, counted);
+    // A log has no values to look for, so its cases stay lost.
+    if (files.length === 0 && counted?.isProtectedLoss) protectedLosses.set(recorded, counted.within);
   }
+  await settleRestored(protectedLosses, policy, flags);
   // Only now, since a store that cannot be read either has the better message.
-  for (const note of notes) progress.note(printable(note));
+  for (const note of isQuiet ? [] : notes) progress.note(printable(note));
   progress.finish();
   return { cases, unreadable: progress.problems, preview };
 }

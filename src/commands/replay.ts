@@ -23,7 +23,7 @@ export async function replay(
   }
   const calls = traffic.count;
   progress.finish();
-  if (calls === 0) progress.note('Note: the input holds no update that can be judged.');
+  if (calls === 0) progress.note('Note: the input holds no write that can be judged.');
   for (const note of traffic.notes()) progress.note(`Note: ${note}`);
-  return verdicts.finish(counted(calls, 'update'), progress.problems + Number(calls === 0 || traffic.lacksObjects));
+  return verdicts.finish(counted(calls, 'write'), progress.problems + Number(calls === 0 || traffic.lacksObjects));
 }

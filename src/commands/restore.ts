@@ -2,13 +2,15 @@ import { Cases } from '../engine/cases/cases.js';
 import { CommandLines } from '../engine/cases/command-lines.js';
 import { jsonText } from '../engine/fields/json-text.js';
 import { fits, matcherFor } from '../engine/findings/filters.js';
-import { hasLanded, type StoredFinding } from '../engine/findings/finding.js';
+import { hasLanded, objectLabel, type StoredFinding } from '../engine/findings/finding.js';
 import type { Policy } from '../engine/policy/policy.js';
 import { isLossRule } from '../engine/policy/vocabulary.js';
 import { InputError } from '../engine/text/input-error.js';
 import { counted, listed, printable } from '../engine/text/phrases.js';
 import { hasKubeConfig, loadKubeConfig } from '../io/kube/kubeconfig.js';
-import { tasksByObject } from '../tools/restore/choose.js';
+import type { Task } from '../tools/restore/choose.js';
+import { changedObjects } from '../tools/restore/choose.js';
+import { deletedObjects } from '../tools/restore/choose-deleted.js';
 import { type Outcome, restoreFleet } from '../tools/restore/fleet-restore.js';
 import { restorableOf } from '../tools/restore/restorable.js';
 import { Progress } from '../tools/views/progress.js';
@@ -59,7 +61,7 @@ async function readHistory(
 function warnOfRepeats(outcomes: readonly Outcome[], policy: Policy, lines: CommandLines): void {
   const cases = new Cases(policy);
   for (const { task, state } of outcomes) if (state !== 'there' && state !== 'refused') cases.add(task.finding);
-  for (const found of cases.all().filter(({ isOpen }) => isOpen)) {
+  for (const found of cases.all().filter(({ objectsBy }) => objectsBy.open + objectsBy.expected > 0)) {
     const { protect } = lines.forCase(found);
     if (protect) say(`Nothing stops ${found.user} from taking these values again. To stop it: ${protect} --apply`);
   }
@@ -78,7 +80,10 @@ export async function restore(files: readonly string[], flags: RestoreFlags): Pr
   if (id !== undefined && picked.length === 0)
     throw new InputError(`${sourceName(files)} has no finding with the id ${printable(id)}`);
   if (named && !isLossRule(named.rule)) return refuse(`a ${named.rule} finding holds no lost values`);
-  if (named && !hasKubeConfig(flags) && !apply && paths.length === 0) return printRecordedPatch(named);
+  if (paths.length > 0 && picked.some(({ rule }) => rule === 'deletion'))
+    return refuse('--path does not apply to a deletion: an object comes back whole or not at all');
+  if (named && named.rule !== 'deletion' && !hasKubeConfig(flags) && !apply && paths.length === 0)
+    return printRecordedPatch(named);
   const losses = picked.filter(({ rule }) => isLossRule(rule));
   const known = new Set(losses.flatMap((finding) => [...finding.paths, ...(finding.exact?.paths ?? [])]));
   const unknown = paths.filter((path) => !known.has(path));
@@ -89,13 +94,11 @@ export async function restore(files: readonly string[], flags: RestoreFlags): Pr
   const chosen = new Set(landed.filter(({ severity }) => takesInfo || severity !== 'info'));
   const policy = await policyInForce(files, flags, say, true);
   const audience = flags.showValues ? 'store' : 'log';
-  const { objects, allowed } = tasksByObject(history, {
-    chosen,
-    isNamed: named !== undefined,
-    paths,
-    policy,
-    audience,
-  });
+  const choice = { chosen, isNamed: named !== undefined, paths, policy, audience } as const;
+  const deleted = deletedObjects(history, choice);
+  const changed = changedObjects(history, choice);
+  const labelOf = ([task]: Task[]): string => (task ? objectLabel(task.finding.object) : '');
+  const objects = [...deleted.objects, ...changed.objects].sort((a, b) => labelOf(a).localeCompare(labelOf(b)));
   const total = objects.flat().length;
   const outcomes = await restoreFleet(loadKubeConfig(flags), objects, {
     apply,
@@ -108,7 +111,8 @@ export async function restore(files: readonly string[], flags: RestoreFlags): Pr
   const leftOut: [count: number, noun: string, why: string][] = [
     [losses.length - landed.length, 'finding', ' of writes that were denied or repaired'],
     [landed.length - chosen.size, 'info finding', '. Name them with --case, --rule or --id'],
-    [allowed, 'value', ' whose loss the policy allows'],
+    [changed.allowed, 'value', ' whose loss the policy allows'],
+    [deleted.allowed, 'object', ' whose deletion was declared, or is allowed'],
   ];
   for (const [count, noun, why] of leftOut) if (count > 0) say(`Left out: ${counted(count, noun)}${why}.`);
   warnOfRepeats(outcomes, policy, new CommandLines(files, flags));

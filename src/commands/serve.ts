@@ -127,7 +127,11 @@ export async function serve(flags: ServeFlags): Promise<never> {
   const schemas = schemaApi && new SchemaStore(schemaApi, schemaReports(metrics, log));
   if (schemas) guard.schemas = schemas;
   const complain = throttled(log);
-  const storeQueue = findingStore && new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain);
+  const storeQueue =
+    findingStore &&
+    new StoreQueue(findingStore.api, findingStore.bounds, metrics, complain, (loss) =>
+      guard.learnOfLoss(loss, Date.now()),
+    );
   const recorder = new Recorder(
     openSinks({ auditLog: flags.auditLog, eventsApi, storeQueue }, metrics, complain),
     metrics,

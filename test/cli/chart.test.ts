@@ -40,9 +40,16 @@ describe.skipIf(!helm)('the chart', () => {
       failurePolicy: 'Ignore',
       timeoutSeconds: 2,
       sideEffects: 'NoneOnDryRun',
-      rules: [{ operations: ['UPDATE'], resources: ['*', '*/status', '*/scale'] }],
     };
-    expect(webhooks({})).toMatchObject([safe, safe]);
+    const updates = { operations: ['UPDATE'], resources: ['*', '*/status', '*/scale'] };
+    const deletions = [
+      { operations: ['CREATE', 'DELETE'], resources: ['*'] },
+      { operations: ['DELETE'], resources: ['customresourcedefinitions'] },
+    ];
+    expect(webhooks({})).toMatchObject([
+      { ...safe, rules: [updates] },
+      { ...safe, rules: [updates, ...deletions] },
+    ]);
     expect(read('deploy/install.yaml')).not.toMatch(/caBundle|BEGIN|LS0tLS1C/);
   });
 

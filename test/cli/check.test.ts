@@ -46,7 +46,7 @@ test('exits by --fail-on', async () => {
 
 test('judges by --field-manager, also where NEW is an edited export, or a later one', async () => {
   const edit = { ...widget, metadata: { ...widget.metadata, resourceVersion: '99' }, spec: { size: 2, zone: 'a' } };
-  expect(losses(await check(widget, edit, '--output=jsonl'))).toEqual(['lab error spec.network']);
+  expect(losses(await check(widget, edit, '--output=jsonl'))).toEqual(['lab error spec.network', 'lab info spec.size']);
   expect(await check(widget, edit, '--field-manager=creator')).toMatchObject({ code: 0, stderr: '' });
 });
 
@@ -71,8 +71,8 @@ test("reads a Secret's stringData as the API server does", async () => {
   const proposing = (stringData) =>
     check(secret, { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'lab' }, stringData }, '--output=jsonl');
   expect([losses(await proposing({ a: '1', b: '3' })), losses(await proposing({ a: '2' }))]).toEqual([
-    [],
-    ['lab warning data.b'],
+    ['lab info data.b'],
+    ['lab warning data.b', 'lab info data.a'],
   ]);
 });
 
@@ -88,9 +88,9 @@ test('pairs a List with documents by kind, namespace and name', async () => {
     manifest({ name: 'new' }),
   ];
   const result = await check(before, after.map((object) => stringify(object)).join('---\n'), '--output=jsonl');
-  expect(losses(result)).toEqual(['b error spec.network']);
+  expect(losses(result)).toEqual(['b error spec.network', 'b info spec.size']);
   expect(result.stderr).toMatch(
-    /Only in OLD, so not judged: Widget default\/a and Widget default\/gone.\n.*Only in NEW, so not judged: Widget new./,
+    /Only in OLD, so not judged without --prune: Widget default\/a and Widget default\/gone.\n.*Only in NEW, so not judged: Widget new./,
   );
 });
 
@@ -188,4 +188,25 @@ test('scalars are read as kubectl reads them', async () => {
     j: 1000,
     k: '1:30',
   });
+});
+
+test('--prune deletes what only OLD has, and --recreate what both have', async () => {
+  const policy = scratchFile('policy.yaml', 'protect: [{ names: [gone], against: [deletion] }]');
+  const rules = async (...flags) =>
+    jsonLines(
+      (
+        await check(
+          { kind: 'List', items: [named('a'), named('gone')] },
+          manifest({ name: 'a' }),
+          '--output=jsonl',
+          '--policy',
+          policy,
+          ...flags,
+        )
+      ).stdout,
+    )
+      .filter(({ severity }) => severity !== 'info')
+      .map(({ rule, object }) => `${rule} ${object.name}`);
+  expect(await rules('--prune')).toEqual(['deletion gone', 'spec-clobber a']);
+  expect(await rules('--recreate')).toEqual(['recreate a']);
 });

@@ -98,7 +98,7 @@ test.each([
     /GKE audit log/,
   ],
   ['replay', asLines(audit.toReversed()), /newest-first/],
-  ['replay', asLines(audit.slice(1)), /no update that can be judged/],
+  ['replay', asLines(audit.slice(1)), /no write that can be judged/],
   ['replay', asLines([event('update', 1, undefined, 'Metadata')]), /below the RequestResponse level/],
 ])('%s exits 2 on input %# that it cannot use, and says why', async (command, content, message) => {
   expect(await run(command, content)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });

@@ -83,6 +83,7 @@ describe('a policy that 0.1.0 printed', () => {
     expect(jsonLines(stdout).map(({ object, reason, action }) => [object.name, reason, action])).toEqual([
       ['protected', 'protected', 'logged'],
       ['restored', 'doubtful', 'logged'],
+      ['restored', 'overwritten', 'logged'],
       ['staged', 'collateral', 'denied'],
     ]);
   });

@@ -113,7 +113,7 @@ test('enforce mode denies what a recording shows as repaired, and counts a write
     .map(([stage, review]) => JSON.stringify({ stage, review, at: '2026-01-01T10:00:00Z' }))
     .join('\n');
   expect((await patchguard(['replay', '-', '--mode', 'enforce'], { input })).stdout).toContain(
-    '2 errors, 0 warnings, 0 info. Enforce mode would deny 1 write.',
+    '2 errors, 0 warnings, 1 info. Enforce mode would deny 1 write.',
   );
   const { stdout } = await patchguard(['replay', '-', '--output', 'jsonl'], { input });
   expect(JSON.parse((await patchguard(['report', '-', '--output', 'json'], { input: stdout })).stdout)).toMatchObject({

@@ -31,7 +31,11 @@ test.each([
   ],
   ['allow: [{ paths: [spec.network] }]', { ...loss, omittedPaths: 2 }, { error: 1, policy: { unsure: 1 } }],
   ['protect: [{ paths: [spec.network.vpc] }]', warning, { error: 1, wouldDeny: 1, policy: { raised: 1, denied: 0 } }],
-  ['protect: [{ paths: [spec.network.vpc] }]', { ...warning, restore: undefined }, { error: 0, policy: { unsure: 1 } }],
+  [
+    'protect: [{ paths: [spec.network.vpc] }]',
+    { ...warning, restore: undefined, masked: undefined },
+    { error: 0, policy: { unsure: 1 } },
+  ],
   ['protect: [{ paths: [spec.network], except: { users: ["*"] } }]', loss, { findings: 0 }],
   [
     '{ blockAt: warning, overrides: [{ namespaces: [default], mode: enforce }] }',

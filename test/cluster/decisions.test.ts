@@ -49,6 +49,9 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
     const { stdout } = await cli('allow', healthy.id, '--reason', 'it consumes requests');
     expect(await cluster.kubectl(['apply', '-f', '-'], stdout)).toMatchObject({ code: 0, stderr: '' });
     const { stderr } = await cli('protect', faulty.id, '--apply');
+    expect(stderr).toContain(
+      `kubectl --kubeconfig ${cluster.kubeconfig} -n ${NAMESPACE} delete policies.patchguard.io `,
+    );
     await followed(2);
     expect(await cases('--kind=Widget')).toEqual([]);
     expect([
@@ -81,7 +84,11 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
     ]);
 
     const create = (spec) => cluster.call('POST', POLICIES, manifest('wrong', spec));
-    for (const spec of [{ expires: 'soon' }, { protect: [{ users: ['a'] }] }, { allow: [{ rules: ['spec-clober'] }] }])
+    for (const spec of [
+      { expires: 'soon' },
+      { protect: [{ against: ['theft'] }] },
+      { allow: [{ rules: ['spec-clober'] }] },
+    ])
       expect((await create(spec)).code).toBe(422);
     succeeded(await create({ allow: [{ user: ['another'], paths: ['spec.backup'] }] }));
     await expect.poll(() => inState(replicas, 'broken')).toEqual([1, 1]);
@@ -89,6 +96,13 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
       expect.stringContaining('wrong: allow[0].user: unknown key'),
       [403, 403],
     ]);
+
+    // kubectl apply prunes a key that has no value, and this one would then allow everyone.
+    const blank =
+      'apiVersion: patchguard.io/v1\nkind: Policy\nmetadata: { name: blank }\nspec:\n  allow:\n  - users:\n    paths: [spec.backup]';
+    expect((await cluster.kubectl(['apply', '-n', NAMESPACE, '-f', '-'], blank)).code).toBe(0);
+    await expect.poll(() => inState(replicas, 'broken')).toEqual([2, 2]);
+    expect(await codes('faulty', 'backup')).toEqual([403, 403]);
 
     succeeded(await cluster.call('DELETE', POLICIES));
     await followed(0);

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, describe, expect, inject, test } from 'vitest';
 import { issue } from '../../src/io/certificates/issue.js';
-import { objectIn } from '../support/actors.js';
+import { objectIn, userOf } from '../support/actors.js';
 import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';
 import { checkpoint, rollBack } from '../support/checkpoint.js';
@@ -152,7 +152,7 @@ describe.skipIf(!kubernetes)('doctor', { timeout: 120_000 }, () => {
 
   test('passes a healthy install, and leaves no trace', async () => {
     const [before, findings] = [await machine.read(), replica.findings()];
-    expect((await says(0, [])).replace(/\d+ (of \d+ unguarded )?kinds/g, 'N kinds')).toBe(
+    expect((await says(0, [])).replace(/\d+ (unguarded )?kinds/g, 'N kinds')).toBe(
       `ok       install: patchguard-system/patchguard
 ok       replicas: 2 of 2 ready
 ok       mutating configuration: zz-patchguard, with failurePolicy Ignore
@@ -168,11 +168,13 @@ ok       decisions: 0 in force
 ok       entries: each names kinds and paths that the cluster's schemas may have
 ok       schemas: N kinds loaded
 ok       store: the replicas may keep findings in patchguard-system
+ok       denials: no case is blocking
 ok       marks: none is left
+ok       guarded kinds: 3, in cluster.x-k8s.io, fleet.cattle.io and infrastructure.cluster.x-k8s.io
 ok       provider groups: no Cluster API provider's group is left unguarded
-ok       several writers: none, in up to 20 objects each of N kinds
+ok       worth guarding: no more groups, judging by up to 20 objects of each of N kinds
 
-18 ok, 0 notes, 0 failed, 0 unknown
+20 ok, 0 notes, 0 failed, 0 unknown
 `,
     );
     expect([await machine.read(), replica.findings()]).toEqual([before, findings]);
@@ -259,12 +261,27 @@ ok       several writers: none, in up to 20 objects each of N kinds
     await setReady(1);
     const widget = objectIn(cluster, 'default', Widget);
     await widget.person().create({ spec: { size: 1 } });
-    await widget.controller('operator').merge({ status: { ready: true } }, '/status');
     await patch(DEPLOYMENT, { spec: { minReadySeconds: 1 } }); // as a second writer
-    await says(0, ['note replicas: 1 of 2 ready', 'note several writers: not guarded: apps,']);
+    await says(0, ['note replicas: 1 of 2 ready', 'note worth guarding: apps,']);
     await setReady(2);
-    await widget.controller('operator').merge({ spec: { zone: 'a' } });
-    await says(0, ['note several writers: not guarded: apps and example.com,']);
+    await widget.controller('operator').merge({ status: { ready: true } }, '/status');
+    await says(0, [
+      'note worth guarding: apps and example.com,',
+      'example.com: Widget, written by kubectl-create and operator',
+      "To guard them, give the chart: --set 'webhook.extraGroups={cluster.x-k8s.io,fleet.cattle.io,infrastructure.cluster.x-k8s.io,apps,example.com}'",
+    ]);
+  });
+
+  test('fails where nothing is guarded, and suggests the groups of the CRDs', async () => {
+    for (const kind of ['mutating', 'validating'])
+      await set(configuration(kind), '/webhooks/0/rules/0/apiGroups', ['absent.example']);
+    await says(1, ['failed guarded kinds: none', 'example.com: Gadget, Region and Widget, with no second writer yet']);
+  });
+
+  test('fails while a controller is being denied', async () => {
+    await machine.person().merge({ spec: { bootstrap: { dataSecretName: 'a' } } });
+    expect((await machine.controller('careless').merge({ spec: { bootstrap: null } })).code).toBe(403);
+    await says(1, ['failed denials: 1 case is blocking', `${userOf('careless')} on Machine: patchguard explain `]);
   });
 
   test("fails on a provider's group, known by its name or its contract label, until it is guarded", async () => {
@@ -283,7 +300,7 @@ ok       several writers: none, in up to 20 objects each of N kinds
     const reader = await account('reader', [{ apiGroups: groups, resources: ['*'], verbs: ['list'] }]);
     const prevented = ['replicas', 'mutating caBundle', 'mutating hook', 'validating hook', 'store', 'provider groups'];
     const lines = prevented.map((name) => `unknown ${name}: not checked: HTTP 403`);
-    await says(2, [...lines, 'unknown several writers', 'Run doctor as a user whom RBAC allows this.'], reader);
+    await says(2, [...lines, 'unknown worth guarding', 'Run doctor as a user whom RBAC allows this.'], reader);
   });
 
   test('finds a store that is forbidden, full or gone', async () => {

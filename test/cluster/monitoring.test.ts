@@ -11,7 +11,8 @@ import { sharedCluster } from '../support/shared-cluster.js';
 
 const { kubernetes, prometheus } = inject('tools');
 const FILES = join(ROOT, 'deploy/chart/files');
-const policy = `overrides:
+const policy = `protect: [{ namespaces: [repaired], paths: [spec.network] }]
+overrides:
   - { namespaces: [enforced], mode: enforce }
   - { namespaces: [repaired], mode: repair }`;
 

@@ -96,7 +96,7 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
     const writer = new StoreWriter(
       api,
       { records: 500, bytes: 2 ** 30, ageSeconds: 3600, writesPerSecond: 1000, ...bounds },
-      () => {},
+      { removed() {} },
     );
     return Object.assign(writer, {
       add: (finding, exact?) => writer.put(recordName(finding, exact), recordOf(finding, exact)),

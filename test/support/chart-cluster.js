@@ -16,8 +16,8 @@ export const SPEC = {
 };
 
 export async function chartCluster(cluster, helm, values) {
-  const webhook = { failurePolicy: 'Fail', timeoutSeconds: 10, extraGroups: ['example.com'] };
-  const installed = await install(cluster, installManifest(helm, { webhook, shutdownDelaySeconds: 0, ...values }));
+  const webhook = { failurePolicy: 'Fail', timeoutSeconds: 10, extraGroups: ['example.com'], ...values.webhook };
+  const installed = await install(cluster, installManifest(helm, { shutdownDelaySeconds: 0, ...values, webhook }));
   await storeIsServed(cluster, installed.token);
   const cli = (...args) => patchguard([...args, '--kubeconfig', cluster.kubeconfig]);
   async function widget(namespace = 'default', kind = Widget) {

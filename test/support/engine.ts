@@ -7,13 +7,22 @@ import { readReview } from '../../src/engine/write/admission-review.js';
 export const START = Date.UTC(2026, 0, 1, 10);
 
 /** One replica. A fault would pass for a clean write, so it fails the test. */
-export function engine(policy = '', flags = {}, schemas?) {
+export function replica(policy = '', flags = {}, schemas?) {
   const guard = new Guard(new Policy(parsePolicy(policy, 'policy.yaml'), flags));
   if (schemas) guard.schemas = schemas;
   return (review, seenAt = 'validate', second = 0) => {
     const decision = guard.review(readReview(review).update, seenAt, START + second * 1000);
     if (decision.faults.length > 0) throw decision.faults[0].error;
     return decision;
+  };
+}
+
+/** Most tests of other rules change a value beside what they test. That is an overwrite, so this leaves those out. */
+export function engine(...settings) {
+  const judge = replica(...settings);
+  return (...call) => {
+    const decision = judge(...call);
+    return { ...decision, findings: decision.findings.filter(({ reason }) => reason !== 'overwritten') };
   };
 }
 

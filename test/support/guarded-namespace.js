@@ -5,15 +5,24 @@ import { ConfigMap, CUSTOM_KINDS } from './kinds.js';
 import { until } from './processes.js';
 
 const CONFIGURATIONS = { mutate: 'mutatingwebhookconfigurations', validate: 'validatingwebhookconfigurations' };
+const COMINGS_AND_GOINGS = {
+  operations: ['CREATE', 'DELETE'],
+  apiGroups: ['', 'apps', 'example.com'],
+  apiVersions: ['*'],
+  resources: ['configmaps', 'deployments', 'widgets'],
+};
 export const BOTH_HOOKS = ['mutate', 'validate'];
 
-/** Sends the namespace's updates to `port`, failing closed so that a broken answer shows. */
+/** Sends the namespace's writes to `port`, failing closed so that a broken answer shows. */
 export async function registerHooks(cluster, namespace, { port, ca }, { hooks = BOTH_HOOKS, selector } = {}) {
   for (const hook of hooks) {
     const webhook = {
       name: `${hook}.patchguard.io`,
       clientConfig: { url: `https://127.0.0.1:${port}/${hook}`, caBundle: ca.toString('base64') },
-      rules: [{ operations: ['UPDATE'], apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'] }],
+      rules: [
+        { operations: ['UPDATE'], apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'] },
+        ...(hook === 'validate' ? [COMINGS_AND_GOINGS] : []),
+      ],
       admissionReviewVersions: ['v1'],
       sideEffects: 'NoneOnDryRun',
       failurePolicy: 'Fail',

@@ -57,6 +57,20 @@ export function reviewOf(oldObject, object, { user = WRITER, fieldManager, subre
   };
 }
 
+function changed(review, fields) {
+  return { ...review, request: { ...review.request, ...fields } };
+}
+
+export const deletionOf = (object, options) =>
+  changed(reviewOf(object, null, options), { operation: 'DELETE', options: { kind: 'DeleteOptions' } });
+
+export const creationOf = (object, options) =>
+  changed(reviewOf(object, object, options), {
+    operation: 'CREATE',
+    oldObject: null,
+    options: { kind: 'CreateOptions' },
+  });
+
 /** The review of one write. With `named`, the request says who its field manager is. */
 export function writeOf(before, change, { named, ...options } = {}) {
   return reviewOf(before, edited(before, change, options), {
@@ -73,7 +87,7 @@ export const withVersion = (object, version) => ({
 
 /** A controller sets one field and drops another's subtree, `spec.network`. */
 export function clobber(metadata, options) {
-  const before = stored({ metadata, spec: { size: 1, zone: 'a', network: { vpc: 'main' } } });
+  const before = stored({ metadata, spec: { tier: 1, zone: 'a', network: { vpc: 'main' } } });
   return writeOf(
     before,
     ({ spec }) => {

@@ -14,7 +14,7 @@ describe('a wrong policy file', () => {
     ['allow:\n  - users: [a]\n    path: [spec]', 'p.yaml:3: allow[0].path: unknown key; did you mean "paths"?'],
     [
       'rules: { write-loop: deny }',
-      'rules.write-loop: "deny" is only for spec-clobber, status-drop, metadata-clobber and timestamp-only',
+      'rules.write-loop: "deny" is only for spec-clobber, status-drop, metadata-clobber, overwrite, deletion and timestamp-only',
     ],
     ['protect:\n  - kinds: [Widget]', 'p.yaml:2: protect[0].paths: is missing'],
     ['protect:\n  - paths: spec.a', 'p.yaml:2: protect[0].paths: must be a list'],

@@ -38,7 +38,7 @@ function under(text) {
 }
 const quiet = 'write-loop: "off", field-fight: "off", written-back: "off"'; // the runs share a history
 const repair = under(
-  `{ mode: repair, protect: [{ paths: [spec.a, spec.b, status.a] }], unmask: [{ paths: ["**"] }], rules: { ${quiet} } }`,
+  `{ mode: repair, protect: [{ paths: ["spec.*", "status.*"] }], unmask: [{ paths: ["**"] }], rules: { ${quiet} } }`,
 );
 let strict;
 beforeEach(() => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/engine/policy/parse.js';
 import { Policy } from '../../src/engine/policy/policy.js';
-import { tasksByObject } from '../../src/tools/restore/choose.js';
+import { changedObjects } from '../../src/tools/restore/choose.js';
 import { planRestore } from '../../src/tools/restore/restore-plan.js';
 import { engine, patched, storedFinding } from '../support/engine.js';
 import { edited, stored, withVersion, writeOf } from '../support/objects.js';
@@ -17,7 +17,7 @@ function restore(live, finding, { others = [], policy = '', isNamed = false } = 
     audience: 'log',
     policy: new Policy(parsePolicy(policy, 'policy')),
   };
-  const [[{ values, lacks }]] = tasksByObject([finding, ...others], choice).objects;
+  const [[{ values, lacks }]] = changedObjects([finding, ...others], choice).objects;
   const { patch, obstacles } = planRestore(live, finding, values);
   return { spec: patched({ request: { object: live } }, patch).spec, why: [...obstacles, ...lacks] };
 }

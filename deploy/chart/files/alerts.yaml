@@ -14,7 +14,7 @@ groups:
       - alert: PatchguardDataLost
         expr: |
           time() - max by (namespace, rule, kind, writer) (max_over_time(
-            patchguard_last_finding_timestamp_seconds{severity="error", action="logged", rule=~"spec-clobber|status-drop|metadata-clobber"}[30m]
+            patchguard_last_finding_timestamp_seconds{severity="error", action="logged", rule=~"spec-clobber|status-drop|metadata-clobber|overwrite|deletion"}[30m]
           )) < 30 * 60
         labels: { severity: critical }
         annotations:
@@ -27,7 +27,7 @@ groups:
         # The window outlasts controller-runtime's longest back-off, 1,000 s.
         expr: |
           time() - max by (namespace, rule, kind, writer) (max_over_time(
-            patchguard_last_finding_timestamp_seconds{action="denied"}[20m]
+            patchguard_last_finding_timestamp_seconds{action="denied", severity!="info"}[20m]
           )) < 20 * 60
         labels: { severity: warning }
         annotations:
@@ -37,7 +37,7 @@ groups:
         # The back-off takes 22 minutes to reach its longest.
         expr: |
           time() - max by (namespace, rule, kind, writer) (max_over_time(
-            patchguard_last_finding_timestamp_seconds{action="denied"}[20m]
+            patchguard_last_finding_timestamp_seconds{action="denied", severity!="info"}[20m]
           )) < 20 * 60
         for: 40m
         labels: { severity: critical }
@@ -47,7 +47,7 @@ groups:
       - alert: PatchguardRepairRecurs
         expr: |
           time() - max by (namespace, rule, kind, writer) (max_over_time(
-            patchguard_last_finding_timestamp_seconds{action="repaired", rule=~"spec-clobber|status-drop|metadata-clobber"}[30m]
+            patchguard_last_finding_timestamp_seconds{action="repaired", rule=~"spec-clobber|status-drop|metadata-clobber|overwrite|deletion"}[30m]
           )) < 30 * 60
         for: 45m
         labels: { severity: warning }

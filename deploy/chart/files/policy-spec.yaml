@@ -99,6 +99,24 @@ properties:
                 - deny
                 - repair
               nullable: true
+            overwrite:
+              type: string
+              enum:
+                - "off"
+                - log
+                - warn
+                - deny
+                - repair
+              nullable: true
+            deletion:
+              type: string
+              enum:
+                - "off"
+                - log
+                - warn
+                - deny
+                - repair
+              nullable: true
             timestamp-only:
               type: string
               enum:
@@ -107,6 +125,13 @@ properties:
                 - warn
                 - deny
                 - repair
+              nullable: true
+            recreate:
+              type: string
+              enum:
+                - "off"
+                - log
+                - warn
               nullable: true
             status-discarded:
               type: string
@@ -223,7 +248,7 @@ properties:
             nullable: true
           nullable: true
         rules:
-          description: "The rules to silence. Default: the three loss rules."
+          description: "The rules to silence. Default: the three rules for removals."
           minItems: 1
           type: array
           items:
@@ -232,7 +257,10 @@ properties:
               - spec-clobber
               - status-drop
               - metadata-clobber
+              - overwrite
+              - deletion
               - timestamp-only
+              - recreate
               - status-discarded
               - status-rollback
               - stale-write
@@ -259,7 +287,7 @@ properties:
       x-kubernetes-preserve-unknown-fields: true
     nullable: true
   protect:
-    description: Paths whose loss is an error whoever owns them.
+    description: What may not be removed, overwritten or deleted.
     type: array
     items:
       type: object
@@ -318,8 +346,20 @@ properties:
             nullable: true
           description: Paths as findings print them. * and ? match within a step, ** any depth.
           nullable: true
+        against:
+          description: "What it stops. Default: removal."
+          minItems: 1
+          type: array
+          items:
+            type: string
+            enum:
+              - removal
+              - overwrite
+              - deletion
+            nullable: true
+          nullable: true
         except:
-          description: Who may remove these paths. A match in either list is enough.
+          description: Who may do it all the same. A match in either list is enough.
           type: object
           properties:
             users:
@@ -342,8 +382,6 @@ properties:
               nullable: true
           nullable: true
           x-kubernetes-preserve-unknown-fields: true
-      required:
-        - paths
       nullable: true
       x-kubernetes-preserve-unknown-fields: true
     nullable: true

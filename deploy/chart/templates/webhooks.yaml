@@ -59,6 +59,9 @@ webhooks:
         apiVersions: ["*"]
         resources: {{ toJson .resources }}
       {{- end }}
+      {{- if eq $hook "validate" }}
+      {{- include "patchguard.deletionRules" $ | nindent 6 }}
+      {{- end }}
     namespaceSelector:
       {{- include "patchguard.namespaceSelector" (list $ $kind) | nindent 6 }}
     {{- with $webhook.objectSelector }}
@@ -68,5 +71,8 @@ webhooks:
     matchConditions:
       - name: not-leases
         expression: request.resource.group != "coordination.k8s.io"
+      {{- if eq $hook "validate" }}
+      {{- include "patchguard.deletionConditions" $ | nindent 6 }}
+      {{- end }}
 {{- end }}
 {{- end }}

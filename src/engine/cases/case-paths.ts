@@ -1,9 +1,10 @@
 import { ANY_ITEM, formatPath, HIDDEN_KEY, isItem, type Path, type Step } from '../fields/path.js';
 import { escapeGlob } from '../policy/patterns.js';
+import type { Harm } from '../policy/vocabulary.js';
 import { groupBy, unique } from '../text/collections.js';
 import type { FindingPath } from './recorded.js';
 
-/** What became of a path, the least pressing first. */
+/** What became of a path, the least pressing first. `expected` is unanswered, and only info. */
 const STATES = ['expected', 'allowed', 'protected', 'open'] as const;
 export type PathState = (typeof STATES)[number];
 
@@ -11,7 +12,8 @@ export interface SeenPath {
   readonly text: string;
   readonly path: Path;
   state: PathState;
-  isProtectable: boolean;
+  /** What a `protect` entry for it would be against. With none, it cannot be protected. */
+  readonly harms: Set<Harm>;
   /** The lowest and highest hash of its objects. Paths with the same two are taken to have the same objects. */
   least: number;
   most: number;
@@ -34,27 +36,34 @@ export function literal(step: Step): Step {
 export class CasePaths {
   /** No finding left paths out, and there was room for all. */
   isComplete = true;
+  /** Breadth has opened the paths that are only info. */
+  isBroad = false;
   private readonly byText = new Map<string, SeenPath>();
 
   get all(): SeenPath[] {
     return [...this.byText.values()];
   }
 
-  add(part: FindingPath, object: number, state: PathState, isProtectable: boolean): void {
+  add(part: FindingPath, object: number, state: PathState, harm: Harm | undefined): void {
     const path = this.byText.size < MAX_EXACT || this.byText.has(part.text) ? part.path : shapeOf(part.path);
     const text = path === part.path ? part.text : formatPath(path);
-    const seen = this.byText.get(text) ?? { text, path, state, isProtectable, least: object, most: object };
+    const seen = this.byText.get(text) ?? { text, path, state, harms: new Set<Harm>(), least: object, most: object };
     if (path.length > 0 && (this.byText.size < 2 * MAX_EXACT || this.byText.has(text))) this.byText.set(text, seen);
     else this.isComplete = false;
     if (STATES.indexOf(state) > STATES.indexOf(seen.state)) seen.state = state;
-    seen.isProtectable ||= isProtectable;
-    [seen.least, seen.most] = [Math.min(seen.least, object), Math.max(seen.most, object)];
+    if (harm) seen.harms.add(harm);
+    seen.least = Math.min(seen.least, object);
+    seen.most = Math.max(seen.most, object);
+  }
+
+  get open(): SeenPath[] {
+    return this.all.filter(({ state }) => state === 'open' || (this.isBroad && state === 'expected'));
   }
 
   /** The open paths or, with none, the others that were no mere `info` or, failing those too, all. */
   get pressing(): SeenPath[] {
     const { all } = this;
-    const choices = [all.filter(({ state }) => state === 'open'), all.filter(({ state }) => state !== 'expected')];
+    const choices = [this.open, all.filter(({ state }) => state !== 'expected')];
     return choices.find(({ length }) => length > 0) ?? all;
   }
 }

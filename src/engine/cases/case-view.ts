@@ -1,10 +1,11 @@
 import type { Severity } from '../policy/vocabulary.js';
-import type { Case } from './case.js';
+import type { Case, CaseState } from './case.js';
 import { patternsOf } from './case-paths.js';
 import type { CommandLines } from './command-lines.js';
 
 /** A case as every output has it, and the shape of `cases --output json`. */
 export interface CaseView extends Pick<Case, 'id' | 'user' | 'group' | 'kind' | 'rule' | 'objects' | 'openObjects'> {
+  readonly state: CaseState;
   readonly open: boolean;
   readonly severity: Severity;
   readonly findings: number;
@@ -26,9 +27,21 @@ export function viewOf(found: Case, lines?: CommandLines): CaseView {
   const { id, user, group, kind, rule, severity, objects, openObjects, paths, few } = found;
   const { findings, caseWrites: writes, wouldDeny } = found.amounts;
   return {
-    ...{ id, user, group, kind, rule, open: found.isOpen, severity, objects, openObjects, findings, writes, wouldDeny },
+    id,
+    user,
+    group,
+    kind,
+    rule,
+    state: found.state,
+    open: found.isOpen,
+    severity,
+    objects,
+    openObjects,
+    findings,
+    writes,
+    wouldDeny,
     paths: patternsOf(paths.all),
-    openPaths: patternsOf(paths.all.filter(({ state }) => state === 'open')),
+    openPaths: patternsOf(paths.open),
     owners: few.owners,
     managers: few.managers,
     clusters: [...found.clusters].sort(),

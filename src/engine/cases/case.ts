@@ -3,13 +3,20 @@ import type { StoredFinding } from '../findings/finding.js';
 import { hasLanded, type ObjectReference, objectLabel } from '../findings/finding.js';
 import { isLossRule, SEVERITIES, type Severity } from '../policy/vocabulary.js';
 import { splitApiVersion } from '../shape/api-version.js';
+import { Breadth } from './breadth.js';
+import type { PathState } from './case-paths.js';
 import { CasePaths } from './case-paths.js';
 import { type Amounts, addAmounts, firstTimeOf, noAmounts } from './counting.js';
 
 /** A case's findings of one severity, with the id, time and hint of the latest. */
 export interface Level extends Amounts, Pick<StoredFinding, 'id' | 'time' | 'hint' | 'severity'> {}
 
-const [FEW, MAX_CLUSTERS] = [10, 1000];
+/** The most pressing first. docs/cases.md says when a case is in each. */
+const STATES = ['blocking', 'open', 'lost', 'settled'] as const;
+export type CaseState = (typeof STATES)[number];
+
+const FEW = 10;
+const MAX_CLUSTERS = 1000;
 const rankOf = (severity: Severity): number => SEVERITIES.length - SEVERITIES.indexOf(severity);
 
 /** Keeps the first few by name, so that the order of reading makes no difference. */
@@ -39,8 +46,13 @@ export class Case {
   /** Up to ten of each. */
   readonly few = { owners: [] as string[], managers: [] as string[], objects: [] as ObjectReference[] };
   readonly clusters = new Set<string>();
-  objects = 0;
-  openObjects = 0;
+  readonly breadth = new Breadth();
+  /** How many of its objects have a worst finding of each state. */
+  readonly objectsBy: Record<PathState, number> = { expected: 0, allowed: 0, protected: 0, open: 0 };
+  /** A write was denied lately, and would be again. */
+  isBlocking = false;
+  /** A write that is now protected against took values away, and nothing has shown that they are back. */
+  isUnrestored = false;
   /** Some write took values away. */
   hasLostValues = false;
   first = Number.POSITIVE_INFINITY;
@@ -58,9 +70,23 @@ export class Case {
     this.sample = finding;
   }
 
-  /** It has a warning or an error that no entry of the policy answers. */
+  get objects(): number {
+    return Object.values(this.objectsBy).reduce((sum, count) => sum + count);
+  }
+
+  get openObjects(): number {
+    return this.objectsBy.open + (this.breadth.isBroad ? this.objectsBy.expected : 0);
+  }
+
+  /** No entry of the policy answers a warning or an error of it, or info that is spread wide. */
   get isOpen(): boolean {
     return this.openObjects > 0;
+  }
+
+  get state(): CaseState {
+    if (this.isBlocking) return 'blocking';
+    if (this.isOpen) return 'open';
+    return this.isUnrestored ? 'lost' : 'settled';
   }
 
   get severity(): Severity {
@@ -90,18 +116,18 @@ export class Case {
     const isAmended = id === this.sample.id && finding.action === 'denied';
     if (isAmended || compare(rank, this.sampleRank) > 0) [this.sample, this.sampleRank] = [finding, rank];
     [this.first, this.last] = [Math.min(this.first, firstTimeOf(finding)), Math.max(this.last, at)];
-    this.hasLostValues ||= isLossRule(this.rule) && severity !== 'info' && hasLanded(finding);
+    this.hasLostValues ||= isLossRule(this.rule) && hasLanded(finding);
     for (const owner of finding.owners) keepFew(this.few.owners, owner);
     if (finding.cluster && this.clusters.size < MAX_CLUSTERS) this.clusters.add(finding.cluster);
     keepFew(this.few.managers, finding.manager);
-    if (isOpen && this.openObjects === 1) this.few.objects.length = 0;
-    if (isOpen || !this.isOpen) keepFew(this.few.objects, finding.object, objectLabel);
+    if (isOpen && this.objectsBy.open === 1) this.few.objects.length = 0;
+    if (isOpen || this.objectsBy.open === 0) keepFew(this.few.objects, finding.object, objectLabel);
   }
 }
 
 export function worstCaseFirst(a: Case, b: Case): number {
-  const rank = ({ isOpen, severity, openObjects, amounts }: Case): number[] => [
-    Number(isOpen),
+  const rank = ({ state, severity, openObjects, amounts }: Case): number[] => [
+    -STATES.indexOf(state),
     rankOf(severity),
     Number(amounts.wouldDeny > 0),
     openObjects,

@@ -1,29 +1,39 @@
 import { hash } from '../fields/hash.js';
 import { blamed, caseIdOf } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
-import { objectLabel, updateOf } from '../findings/finding.js';
+import { hasLanded, objectLabel, updateOf } from '../findings/finding.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule } from '../policy/vocabulary.js';
 import { Case, worstCaseFirst } from './case.js';
 import type { PathState } from './case-paths.js';
 import { type Amounts, Counting } from './counting.js';
 import type { Preview } from './preview.js';
-import { type FindingPath, findingPaths, isProtectable, isProtected, pathsNotAllowed } from './recorded.js';
+import { findingPaths, harmOf, isProtected, pathsNotAllowed } from './recorded.js';
 
 /** One line of a log or record of the store, as it was counted. */
 export interface Counted {
   readonly finding: StoredFinding;
   readonly amounts: Amounts;
   readonly within: Case;
-  readonly isOpen: boolean;
+  /** The most pressing of its paths' states. */
+  readonly state: PathState;
+  /** It took away something that is now protected. */
+  readonly isProtectedLoss: boolean;
 }
 
 export interface CaseOptions {
   readonly preview?: Preview;
+  /** With none, no case is blocking. */
+  readonly now?: number;
   /** Lost values are large, so a case's sample keeps them only where they will be shown. */
   keepsValuesOf?(caseId: string): boolean;
 }
 
+const BLOCKING_MS = 10 * 60_000;
+/** For an object, info that nothing answers outranks what is answered, since breadth may open it. */
+const OBJECT_STATES: readonly PathState[] = ['allowed', 'protected', 'expected', 'open'];
+const mostPressing = (states: readonly PathState[]): PathState =>
+  OBJECT_STATES.findLast((each) => states.includes(each)) ?? 'allowed';
 const MAX_CASES = 50_000;
 /** Stands for the users of all cases past the bound. */
 export const OTHER_USERS = '(other users)';
@@ -32,6 +42,7 @@ const NO_VALUES = {
   masked: undefined,
   replacedBy: undefined,
   ownership: undefined,
+  order: undefined,
   exact: undefined,
 };
 
@@ -41,8 +52,7 @@ export class Cases {
   private readonly policy: Policy;
   private readonly options: CaseOptions;
   private readonly byId = new Map<string, Case>();
-  /** Whether each object of each case has an open finding. */
-  private readonly objects = new Map<number, boolean>();
+  private readonly objects = new Map<number, PathState>();
 
   constructor(policy: Policy, options: CaseOptions = {}) {
     this.policy = policy;
@@ -60,7 +70,7 @@ export class Cases {
 
   /** Undefined where the preview's policy silences it. */
   add(recorded: StoredFinding): Counted | undefined {
-    const { preview, keepsValuesOf } = this.options;
+    const { preview, keepsValuesOf, now } = this.options;
     const judged = preview ? preview.judge(recorded, !this.counting.has(recorded)) : recorded;
     if (!judged) {
       this.counting.passOver(recorded);
@@ -75,28 +85,53 @@ export class Cases {
     this.byId.set(id, within);
 
     const object = hash(id, finding.cluster ?? '', objectLabel(finding.object));
-    const [isOpen, wasOpen] = [this.addPaths(within, finding, object), this.objects.get(object)];
-    if (wasOpen === undefined) within.objects++;
-    if (isOpen && !wasOpen) within.openObjects++;
-    this.objects.set(object, isOpen || wasOpen === true);
-    within.add(kept, amounts, isOpen);
-    return { finding, amounts, within, isOpen };
+    const states = this.addPaths(within, finding, object);
+    const state = mostPressing(states);
+    const before = this.objects.get(object);
+    const after = before ? mostPressing([before, state]) : state;
+    if (before) within.objectsBy[before]--;
+    within.objectsBy[after]++;
+    this.objects.set(object, after);
+
+    const time = Date.parse(finding.time);
+    // What has an owner goes with it, by the hundred.
+    if (state === 'expected' && isLossRule(finding.rule) && finding.reason !== 'owned')
+      within.breadth.add(object, time);
+    within.paths.isBroad = within.breadth.isBroad;
+    // The other findings of a denied write are not what stops it.
+    within.isBlocking ||=
+      finding.action === 'denied' &&
+      finding.wouldDeny &&
+      state !== 'allowed' &&
+      time > (now ?? Number.NaN) - BLOCKING_MS;
+    const isProtectedLoss = states.includes('protected') && hasLanded(finding);
+    within.isUnrestored ||= isProtectedLoss;
+    within.add(kept, amounts, state === 'open');
+    return { finding, amounts, within, state, isProtectedLoss };
   }
 
-  /** Returns whether the finding is open. */
-  private addPaths({ paths }: Case, finding: StoredFinding, object: number): boolean {
-    const [parts, isInfo] = [findingPaths(finding), finding.severity === 'info'];
-    const left = isInfo ? undefined : pathsNotAllowed(this.policy, finding, parts);
-    const guarded = left && isLossRule(finding.rule) && this.policy.protectedFromUser(updateOf(finding));
-    const stateOf = (part: FindingPath): PathState => {
-      if (!left?.includes(part)) return isInfo ? 'expected' : 'allowed';
-      return guarded && isProtectable(finding, part) && isProtected(guarded, part) ? 'protected' : 'open';
-    };
-    const states = parts.map(stateOf);
-    for (const [at, part] of parts.entries())
-      paths.add(part, object, states[at] ?? 'open', isProtectable(finding, part));
-    const lacksPaths = parts.length === 0 || Boolean(finding.omittedPaths);
-    if (lacksPaths && !isInfo) paths.isComplete = false;
-    return left !== undefined && (lacksPaths || states.includes('open'));
+  /** Returns the state of each path, and of the finding whole where its paths do not tell all. */
+  private addPaths({ paths }: Case, finding: StoredFinding, object: number): PathState[] {
+    const { policy } = this;
+    const { rule, reason, severity, omittedPaths } = finding;
+    const update = updateOf(finding);
+    const unanswered = severity === 'info' ? 'expected' : 'open';
+    const parts = rule === 'deletion' ? [] : findingPaths(finding);
+    const left = severity === 'info' && !isLossRule(rule) ? parts : pathsNotAllowed(policy, finding, parts, update);
+    if (rule === 'deletion') {
+      if (!left || reason === 'declared') return ['allowed'];
+      const isKept = reason === 'after-denial' || policy.protectsFromDeletion(update, 'for this user');
+      return [isKept ? 'protected' : unanswered];
+    }
+    const states = parts.map((part): PathState => {
+      const harm = harmOf(finding, part);
+      const isKept = harm && isProtected(policy.protectedFromUser(update, harm), part, harm);
+      const state = !left?.includes(part) ? 'allowed' : isKept ? 'protected' : unanswered;
+      paths.add(part, object, state, harm);
+      return state;
+    });
+    if (parts.length > 0 && !omittedPaths) return states;
+    if (severity !== 'info') paths.isComplete = false;
+    return [...states, left ? unanswered : 'allowed'];
   }
 }

@@ -1,5 +1,5 @@
 import { escapeGlob } from '../policy/patterns.js';
-import { HOME_NAMESPACE, isLossRule } from '../policy/vocabulary.js';
+import { HOME_NAMESPACE } from '../policy/vocabulary.js';
 import type { Case } from './case.js';
 import { OTHER_USERS } from './cases.js';
 
@@ -51,7 +51,7 @@ export class CommandLines {
     return {
       explain: about('explain'),
       allow: about('allow'),
-      ...(isLossRule(rule) && paths.pressing.some((each) => each.isProtectable) && { protect: about('protect') }),
+      ...((rule === 'deletion' || paths.pressing.some(({ harms }) => harms.size > 0)) && { protect: about('protect') }),
       ...(hasLostValues && { restore: line('restore', ...this.source, '--case', id) }),
     };
   }

@@ -1,11 +1,13 @@
 // The narrowest entry that answers a case, and the Policy object that holds it.
+
 import { hash } from 'node:crypto';
 import type { JsonObject } from '../fields/json.js';
 import { PathError, parsePath } from '../fields/path-parser.js';
 import { builtInPolicy } from '../policy/built-in.js';
 import { POLICY_OBJECT } from '../policy/decisions.js';
 import { anyGlob, escapeGlob, PathPatterns } from '../policy/patterns.js';
-import { isLossRule } from '../policy/vocabulary.js';
+import type { Harm } from '../policy/vocabulary.js';
+import { HARMS, isLossRule, isRemovalRule } from '../policy/vocabulary.js';
 import { InputError } from '../text/input-error.js';
 import { listed, printable } from '../text/phrases.js';
 import type { Case } from './case.js';
@@ -18,6 +20,8 @@ export interface CaseDecision {
   readonly found: Case;
   /** Undefined where the entry covers the whole rule. */
   readonly paths: readonly string[] | undefined;
+  /** What a `protect` entry is against. */
+  readonly against: readonly Harm[];
   /** The open paths of the case that it leaves open. */
   readonly leftOpen: readonly string[];
   /** The paths of a `protect` entry that an `allow` entry outranks. */
@@ -38,9 +42,9 @@ function patternsIn(texts: readonly string[]): PathPatterns {
 }
 
 /** An `allow` covers what lies beneath its path, and a `protect` stops the loss of what lies above its own. */
-function answers(verb: Verb, patterns: PathPatterns, { path, isProtectable }: SeenPath): boolean {
+function answers(verb: Verb, patterns: PathPatterns, { path, harms }: SeenPath): boolean {
   if (verb === 'allow') return patterns.covers(path);
-  return isProtectable && !path.reduce((partway, step) => partway.after(step), patterns).exhausted;
+  return (harms.has('overwrite') && patterns.covers(path)) || (harms.has('removal') && !patterns.along(path).exhausted);
 }
 
 function pathsFor(verb: Verb, { id, rule, paths }: Case, chosen: Choice): readonly string[] | undefined {
@@ -54,12 +58,12 @@ function pathsFor(verb: Verb, { id, rule, paths }: Case, chosen: Choice): readon
   }
   if (chosen.paths.length > 0) return chosen.paths;
   // For the other rules one entry has to cover a whole finding.
-  if (!isLossRule(rule) && !paths.isComplete) return undefined;
-  const usable = verb === 'allow' ? pressing : pressing.filter(({ isProtectable }) => isProtectable);
+  if (rule === 'deletion' || (!isLossRule(rule) && !paths.isComplete)) return undefined;
+  const usable = verb === 'allow' ? pressing : pressing.filter(({ harms }) => harms.size > 0);
   if (usable.length > 0) return patternsOf(usable, paths.pressing);
   if (pressing.length === 0) refuse(`case ${id} has no recorded path`);
   return refuse(
-    `${listed(patternsOf(pressing))} cannot be protected: protect stops a value from going, and here it is overwritten, empty, or beyond a webhook's reach`,
+    `${listed(patternsOf(pressing))} cannot be protected: the value is empty, is replaced in status, or is beyond a webhook's reach`,
   );
 }
 
@@ -73,40 +77,43 @@ export interface Choice {
 export function decisionFor(verb: Verb, found: Case, chosen: Choice = { paths: [] }): CaseDecision {
   if (verb === 'protect' && !isLossRule(found.rule))
     refuse(`case ${found.id} is of ${found.rule}, which loses nothing to protect: fix the writer, or allow it`);
+  if (verb === 'protect' && found.rule === 'recreate')
+    refuse(
+      `a CREATE is never blocked. Protect this user's case of deletion instead, which \`patchguard cases --all\` lists`,
+    );
   const paths = pathsFor(verb, found, chosen);
   const patterns = paths && patternsIn(paths);
-  const where = (state: SeenPath['state'], isAnswered: boolean): string[] =>
-    patternsOf(
-      found.paths.all.filter(
-        (seen) => seen.state === state && (!patterns || answers(verb, patterns, seen)) === isAnswered,
-      ),
-    );
+  const isAnswered = (seen: SeenPath): boolean => !patterns || answers(verb, patterns, seen);
+  const answered = found.paths.all.filter(isAnswered);
   return {
     verb,
     found,
     paths,
-    leftOpen: where('open', false),
-    outranked: verb === 'protect' ? where('allowed', true) : [],
+    against:
+      found.rule === 'deletion' ? ['deletion'] : HARMS.filter((harm) => answered.some(({ harms }) => harms.has(harm))),
+    leftOpen: patternsOf(found.paths.open.filter((seen) => !isAnswered(seen))),
+    outranked: verb === 'protect' ? patternsOf(answered.filter(({ state }) => state === 'allowed')) : [],
   };
 }
 
-export function entryOf({ found: { user, group, kind, rule }, paths }: CaseDecision): JsonObject {
+export function entryOf({ verb, found: { user, group, kind, rule }, paths, against }: CaseDecision): JsonObject {
   return {
     users: [escapeGlob(user)],
     groups: [escapeGlob(group)],
     kinds: [escapeGlob(kind)],
-    ...(!isLossRule(rule) && { rules: [rule] }),
+    ...(verb === 'allow' && !isRemovalRule(rule) && { rules: [rule] }),
+    ...(verb === 'protect' && against.some((harm) => harm !== 'removal') && { against: [...against] }),
     ...(paths && { paths: [...paths] }),
   };
 }
 
 /** What the built-in policy protects, and this answer would let go. */
 export function builtInsAllowed({ verb, found, paths }: CaseDecision): string[] {
-  if (verb !== 'allow' || !paths || !isLossRule(found.rule)) return [];
+  if (verb !== 'allow' || !paths || !isRemovalRule(found.rule)) return [];
   const allowed = PathPatterns.of(paths);
   return (builtInPolicy.protect ?? [])
     .filter(({ groups = ['*'] }) => anyGlob(groups)(found.group))
-    .flatMap((entry) => entry.paths.filter((path) => allowed.covers(parsePath(path))));
+    .flatMap((entry) => (entry.paths ?? []).filter((path) => allowed.covers(parsePath(path))));
 }
 
 interface Details {

@@ -5,7 +5,7 @@ import { intendedResponse } from '../guard/response.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
 import type { Policy } from '../policy/policy.js';
 import { isFact, isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { type FindingPath, findingPaths, isProtected, pathsNotAllowed } from './recorded.js';
+import { type FindingPath, findingPaths, harmOf, isProtected, pathsNotAllowed } from './recorded.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {
@@ -80,9 +80,20 @@ export class Preview {
     let finding = isNarrowed ? narrowedTo(recorded, left, parts) : recorded;
     if (isNarrowed) note('narrowed');
     if (isLoss) {
-      const patterns = this.policy.protectedPaths(update, () => manager);
-      const protections = left.map((part) => isProtected(patterns, part));
-      const mayRise = (severity !== 'error' || !isFact(reason)) && !inTeardown && reason !== 'repointed';
+      const protections =
+        rule === 'deletion'
+          ? [reason !== 'declared' && this.policy.protectsFromDeletion(update)]
+          : left.map((part) => {
+              const harm = harmOf(recorded, part);
+              return harm
+                ? isProtected(
+                    this.policy.protectedPaths(update, () => manager, harm),
+                    part,
+                    harm,
+                  )
+                : false;
+            });
+      const mayRise = (severity !== 'error' || !isFact(reason)) && !inTeardown;
       const doubt = isNarrowed && severity === 'error' && !omittedPaths ? doubtAbout(recorded, left) : undefined;
       if (protections.includes(true)) {
         if (mayRise && severity !== 'error') note('raised');

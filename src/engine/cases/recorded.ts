@@ -8,7 +8,8 @@ import { lostValuesOf } from '../findings/lost-values.js';
 import { holdsProtected } from '../loss/effects.js';
 import type { PathPatterns } from '../policy/patterns.js';
 import type { Policy } from '../policy/policy.js';
-import { isLossRule, RULE_IDS } from '../policy/vocabulary.js';
+import type { Harm } from '../policy/vocabulary.js';
+import { isLossRule, isRemovalRule, RULE_IDS } from '../policy/vocabulary.js';
 
 /** One of a finding's paths. */
 export interface FindingPath {
@@ -21,29 +22,44 @@ export function findingPaths(finding: StoredFinding): FindingPath[] {
   return lostValuesOf(finding).map(({ text, path, restoration }) => ({ text, path, value: restoration?.value }));
 }
 
+/** What `protect` would have to be against to stop this loss. Undefined where nothing could. */
+export function harmOf(
+  { rule, reason, withheld, replacedBy }: StoredFinding,
+  { text, value }: FindingPath,
+): Harm | undefined {
+  if (rule === 'overwrite') return 'overwrite';
+  if (!isRemovalRule(rule)) return undefined;
+  // Only what is another's, and outside status, is ever taken for overwritten.
+  if (!isZero(field(replacedBy, text)))
+    return rule === 'spec-clobber' && reason !== 'hollowed' ? 'overwrite' : undefined;
+  const isInReach = value === undefined ? withheld !== 'embedded' && withheld !== 'unserved' : !isZero(value);
+  return isInReach ? 'removal' : undefined;
+}
+
 /** Undefined where that depends on a value which the finding lacks. */
-export function isProtected(patterns: PathPatterns, { path, value }: FindingPath): boolean | undefined {
-  const there = path.reduce((partway, step) => partway.after(step), patterns);
+export function isProtected(
+  patterns: PathPatterns,
+  { path, value }: FindingPath,
+  harm: Harm = 'removal',
+): boolean | undefined {
+  if (harm === 'overwrite') return patterns.covers(path);
+  const there = patterns.along(path);
   if (value !== undefined) return holdsProtected(there, value);
   return there.matched || (there.exhausted ? false : undefined);
 }
 
-/** `protect` stops a value from going or turning zero. It cannot stop another from taking its place. */
-export function isProtectable({ rule, withheld, replacedBy }: StoredFinding, { text, value }: FindingPath): boolean {
-  if (!isLossRule(rule) || !isZero(field(replacedBy, text))) return false;
-  return value === undefined ? withheld !== 'embedded' && withheld !== 'unserved' : !isZero(value);
-}
-
-/** The parts that the policy does not allow. Undefined where it silences the whole finding. */
+/** The paths that the policy does not allow. Undefined where it silences the whole finding. */
 export function pathsNotAllowed(
   policy: Policy,
   finding: StoredFinding,
   parts: readonly FindingPath[],
+  update = updateOf(finding),
 ): readonly FindingPath[] | undefined {
-  const [rule, update] = [RULE_IDS.find((id) => id === finding.rule), updateOf(finding)];
+  const rule = RULE_IDS.find((id) => id === finding.rule);
   if (!rule) return parts;
   const allows = policy.allows(rule, update, () => finding.manager);
   if (policy.behaviourFor(update).rules[rule] === 'off' || allows([])) return undefined;
+  if (rule === 'deletion') return parts;
   const left = isLossRule(rule) ? parts.filter((part) => !allows([part])) : parts;
   const isCovered = isLossRule(rule) ? parts.length > 0 && left.length === 0 : allows(parts);
   return isCovered && !finding.omittedPaths ? undefined : left;

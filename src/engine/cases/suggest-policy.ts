@@ -11,8 +11,8 @@ const HEAD = `# A draft in which nothing is live, since no finding shows what it
 # For each case, take the # off its allow entry if the loss is meant, or off its protect entry if it is not.`;
 
 function draftOf(verb: Verb, found: Case): string[] {
-  const usable = found.paths.pressing.filter(({ isProtectable }) => verb === 'allow' || isProtectable);
-  if (usable.length === 0) return [];
+  const usable = found.paths.pressing.filter(({ harms }) => verb === 'allow' || harms.size > 0);
+  if (usable.length === 0 && found.rule !== 'deletion') return [];
   const about = `case ${found.id}, ${found.severity}, ${counted(found.openObjects, 'object')}`;
   return [`  ## ${printable(about)}\n  # ${jsonText(entryOf(decisionFor(verb, found)))},`];
 }

@@ -3,7 +3,7 @@ import { hash } from '../fields/hash.js';
 import { blamed } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
 import { type ObjectReference, objectLabel } from '../findings/finding.js';
-import { isLossRule } from '../policy/vocabulary.js';
+import { isRemovalRule } from '../policy/vocabulary.js';
 
 const WRITTEN_BACK = 'written-back';
 
@@ -31,7 +31,7 @@ export class WriteBacks {
 
   add(finding: StoredFinding): void {
     const [{ id, rule, manager, owners, object, paths }, { user }] = [finding, blamed(finding)];
-    for (const path of isLossRule(rule) || finding.reason === 'same-value' ? paths : []) {
+    for (const path of isRemovalRule(rule) || finding.reason === 'same-value' ? paths : []) {
       const key = hash(user, object.uid, objectLabel(object), path);
       if (rule !== WRITTEN_BACK) this.losses.set(key, { id, manager, owners });
       else if (this.found.size >= MAX_WRITE_BACKS) this.isComplete = false;

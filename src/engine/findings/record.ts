@@ -28,15 +28,21 @@ export const areAlike = (id: string, other: string): boolean =>
 export type Outcome = Pick<Finding, 'rule' | 'cluster' | 'mode' | 'action' | 'wouldDeny'>;
 
 /** The lost values as the log shows them and, where that hides some, as the store keeps them. */
-function valuesOf(
-  { write, policy, masking }: WriteContext,
-  seen: DraftFinding,
-): { shown: LostValues; exact?: LostValues } {
-  if (!seen.losses) return { shown: recordPaths(seen.paths, masking) };
+function valuesOf(context: WriteContext, seen: DraftFinding): { shown: LostValues; exact?: LostValues } {
+  if (!seen.losses) return { shown: recordPaths(seen.paths, context.masking) };
+  const { policy } = context;
+  const { write = context.write } = seen;
+  const masking = seen.write ? new Masking(policy, write.update, 'log') : context.masking;
   const { exact, parts } = recordLosses(write, seen.losses, new Masking(policy, write.update, 'store'));
   const shown = hideText(exact, parts, masking);
   const holdsValues = exact.masked !== undefined || (shown !== exact && exact.restore !== undefined);
   return holdsValues ? { shown, exact } : { shown };
+}
+
+/** A deleted object comes back whole or not at all. */
+function whyUnkept({ withheld }: LostValues): string | undefined {
+  if (withheld === 'too-large') return ' It is too large to keep, so it cannot be restored.';
+  return withheld && ' Its secret values are not kept, so it cannot be restored.';
 }
 
 /** Turns what a rule saw into the finding that is kept. Only the store may have `exact`. */
@@ -46,10 +52,11 @@ export function toFinding(
   { rule, cluster, mode, action, wouldDeny }: Outcome,
   now: number,
 ): { finding: Finding; exact?: LostValues } {
-  const { update, stored, uid, identity, progress, writer } = context.write;
+  const { update, stored, uid, identity, progress } = context.write;
   const { masking } = context;
   const { shown, exact } = valuesOf(context, seen);
   const { paths, omittedPaths, ...values } = shown;
+  const unkept = rule === 'deletion' && action === 'logged' && whyUnkept(exact ?? shown);
   const time = new Date(now).toISOString();
   // A log that hides the stored version has only the time to tell one conflict from the next.
   const met = stored.resourceVersion || (update.conflicted ? time : '');
@@ -71,7 +78,7 @@ export function toFinding(
     wouldDeny,
     stage: progress === 'proposed' ? 'mutate' : 'validate',
     user: name(update.user),
-    manager: name(writer.manager),
+    manager: name((seen.write ?? context.write).writer.manager),
     ...(update.pod && { pod: name(update.pod) }),
     subresource: name(update.subresource),
     object: {
@@ -86,8 +93,8 @@ export function toFinding(
     ...(omittedPaths && { omittedPaths }),
     owners: seen.owners.slice(0, MAX_OWNERS).map((owner) => clip(owner, NAME_BYTES)),
     ...(seen.sets?.length && { sets: recordPaths(seen.sets.slice(0, MAX_SETS), masking).paths.map(name) }),
-    message: clip(printable(seen.message), 1200),
-    hint: seen.hint,
+    message: clip(printable(seen.message), 1200) + (unkept || ''),
+    hint: unkept && seen.severity === 'info' ? 'If this was not meant, bring it back from a backup.' : seen.hint,
     ...(seen.span && { count: seen.span.count, seconds: seen.span.seconds }),
     ...values,
     textHidden: true,

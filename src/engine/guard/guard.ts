@@ -1,12 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import type { Change } from '../fields/diff.js';
 import type { Path } from '../fields/path.js';
+import type { WriteSeen } from '../history/history.js';
 import { History, NO_EARLIER_WRITES } from '../history/history.js';
 import type { KnownLoss } from '../history/lost-lately.js';
 import { Evidence } from '../loss/evidence.js';
 import { isRequest } from '../loss/judge.js';
 import type { Behaviour, Policy } from '../policy/policy.js';
-import { isLossRule, type RuleId } from '../policy/vocabulary.js';
+import type { RuleId } from '../policy/vocabulary.js';
+import { isRemovalRule } from '../policy/vocabulary.js';
 import { ALL_RULES } from '../rules/all-rules.js';
 import type { DraftFinding, Rule } from '../rules/rule.js';
 import { WriteContext } from '../rules/write-context.js';
@@ -48,6 +50,30 @@ function movesOf(evidence: Evidence): readonly Change[] {
   return write.changes.filter(({ path }) => !requests.has(path));
 }
 
+/** Adds to history what only the verdict tells: whether the write lands. */
+function remember(
+  history: History,
+  context: WriteContext,
+  { denial, findings }: Verdict,
+  { now, isLast }: WriteSeen,
+): void {
+  const { write, policy, evidence } = context;
+  if (denial) {
+    if (write.timing === 'current' && !evidence.roles.writerIsPerson) history.deletions.noteDenial(write, now);
+  } else if (write.timing === 'deletion') {
+    const mayMatter = !write.terminating && !policy.allows('recreate', write.update, () => '')([]);
+    if (mayMatter) history.deletions.noteDeletion(write, now);
+  } else if (isLast && write.timing === 'current' && write.changes.length > 0) {
+    history.noteLanded(write, now);
+    if (findings.some(({ rule }) => isRemovalRule(rule)))
+      history.lostLately.note(
+        write,
+        context.judgements.map(({ loss }) => loss),
+        now,
+      );
+  }
+}
+
 /** The engine: a write and the time in, a verdict out. It does no I/O and never throws. */
 export class Guard {
   policy: Policy;
@@ -70,7 +96,7 @@ export class Guard {
       const history = isVerified ? this.history : undefined;
       const real = isVerified ? this.withRealKind(update) : update;
       const write = new Write(real, progress, { schemas, keysInPolicy: (list) => policy.keysOf(real, list) });
-      if (write.timing === 'ahead') return NOTHING_TO_SAY;
+      if (write.timing === 'ahead' || (update.operation && seenAt === 'mutate')) return NOTHING_TO_SAY;
       const behaviour = policy.behaviourFor(write.update);
       const evidence = new Evidence(write, policy, history?.memoryFor(write, now, behaviour.blockAt !== 'warning'));
       const seen = { now, isLast, moves: isLast ? movesOf(evidence) : [] };
@@ -80,12 +106,7 @@ export class Guard {
       );
       const isRecorded = isVerified && !update.dryRun && (seenAt === 'mutate' || seenAt === 'validate');
       const verdict = this.judge(context, behaviour, { seenAt, now, isRecorded });
-      const lands = isLast && write.timing === 'current' && !update.dryRun && !verdict.denial;
-      if (lands && write.changes.length > 0) history?.noteLanded(write, now);
-      if (lands && verdict.findings.some(({ rule }) => isLossRule(rule))) {
-        const losses = context.judgements.map(({ loss }) => loss);
-        history?.lostLately.note(write, losses, now);
-      }
+      if (history && !update.dryRun) remember(history, context, verdict, seen);
       return verdict;
     } catch (error) {
       return { ...NOTHING_TO_SAY, faults: [{ source: 'engine', error }] };

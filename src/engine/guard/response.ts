@@ -1,5 +1,5 @@
 import type { Behaviour } from '../policy/policy.js';
-import { isFact, type RuleId, type Setting } from '../policy/vocabulary.js';
+import { isFact, isRemovalRule, type RuleId, type Setting } from '../policy/vocabulary.js';
 import type { DraftFinding } from '../rules/rule.js';
 import type { Progress } from '../write/update.js';
 
@@ -35,9 +35,13 @@ function wanted(
   const { roles } = context.evidence;
   const setting = rules[rule] === 'off' ? 'log' : rules[rule];
   if (rule === 'timestamp-only') return setting === 'deny' && roles.inTeardown ? 'log' : (setting ?? 'repair');
+  const warningsBlock = blockAt === 'warning' && isRemovalRule(rule) && !roles.inTeardown;
   const blocks =
-    severity === 'error' ? blockAt !== 'protected' || isFact(reason) : severity === blockAt && !roles.inTeardown;
-  if (losses && blocks) return setting ?? ON_LOSS[mode];
+    severity === 'error' ? blockAt !== 'protected' || isFact(reason) : severity === 'warning' && warningsBlock;
+  if (losses && blocks) {
+    const response = setting ?? ON_LOSS[mode];
+    return rule === 'deletion' && response === 'repair' ? 'deny' : response;
+  }
   // A person reads what kubectl prints, and can put a slip right at once.
   const tellsPerson = setting !== 'log' && severity !== 'info' && roles.writerIsPerson;
   return setting === 'warn' || tellsPerson ? 'warn' : 'log';

@@ -1,8 +1,10 @@
 import type { Change } from '../fields/diff.js';
+import type { JsonObject } from '../fields/json.js';
 import type { Path } from '../fields/path.js';
 import type { Thresholds } from '../policy/schema.js';
 import type { Write } from '../write/write.js';
 import { type Conflict, Conflicts } from './conflicts.js';
+import { Deletions } from './deletions.js';
 import { type Fight, Fights } from './fights.js';
 import type { Loop } from './loop.js';
 import { Loops } from './loops.js';
@@ -18,6 +20,10 @@ export interface EarlierWrites {
   readonly writtenBack?: readonly WrittenBack[];
   /** It changes whenever a lost value of this object is set again. */
   readonly lastWriteBack?: string;
+  /** For a DELETE: this user's update of the object was denied within the last minute. */
+  readonly wasJustDenied?: boolean;
+  /** For a CREATE: the object of its name that this user has just deleted. */
+  readonly predecessor?: JsonObject;
 }
 
 /** What earlier writes say of who is who. It may raise or clear only what blocks nothing. */
@@ -43,11 +49,12 @@ export interface WriteSeen {
   readonly moves: readonly Change[];
 }
 
-/** What one process remembers of recent writes. Nothing that blocks a write may rest on it. */
+/** What one process remembers of recent writes. Nothing that blocks may rest on it, but a DELETE after a denial. */
 export class History {
   private readonly writers = new Writers();
   private readonly setters = new Setters();
   readonly lostLately = new LostLately();
+  readonly deletions = new Deletions();
   private readonly conflicts = new Conflicts(this.writers);
   private readonly loops = new Loops();
   private readonly fights = new Fights();
@@ -68,9 +75,12 @@ export class History {
   noteLanded(write: Write, now: number): void {
     this.writers.note(write, now);
     this.setters.note(write, now);
+    this.deletions.noteUpdate(write, now);
   }
 
   add(write: Write, { now, isLast, moves }: WriteSeen, thresholds: Thresholds): EarlierWrites {
+    if (write.timing === 'deletion') return { fights: [], wasJustDenied: this.deletions.wasJustDenied(write, now) };
+    if (write.timing === 'creation') return { fights: [], predecessor: this.deletions.predecessorOf(write, now) };
     if (write.timing === 'stale')
       return { conflict: this.conflicts.add(write, now, thresholds['conflict-burst']), fights: [] };
     if (write.update.dryRun) return NO_EARLIER_WRITES;

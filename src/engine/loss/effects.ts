@@ -46,11 +46,6 @@ class Protection {
     this.patterns = policy.protectedPaths(write.update, () => write.writer.manager);
   }
 
-  protects(path: Path): boolean {
-    return path.reduce((patterns, step) => (patterns.exhausted ? patterns : patterns.after(step)), this.patterns)
-      .matched;
-  }
-
   /** The protected loss that this change is part of, if any. */
   lossAround({ path, before: value = null, parent }: Change, how: Loss['how'] | undefined): Loss | undefined {
     let patterns = this.patterns;
@@ -108,8 +103,7 @@ export function effectsOf(write: Write, policy: Policy): Effects {
         parent,
         isProtected: false,
       });
-    } else if (!change.reordered)
-      for (const loss of signs.lossesIn(change, () => protection().protects(path))) losses.add(loss);
+    } else if (!change.reordered) for (const loss of signs.lossesIn(change)) losses.add(loss);
     if (!guarded && !change.reordered && (!how || how === 'overwritten')) sets.push(change);
   }
   return { losses: [...losses], sets };

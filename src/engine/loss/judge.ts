@@ -19,6 +19,11 @@ export interface Judgement {
 
 export const IN_TEARDOWN = 'The object is being deleted or moved, so this is not blocked.';
 
+export function sparedInTeardown(verdict: LossVerdict, { roles }: Evidence): LossVerdict {
+  const isSpared = verdict.severity === 'error' && roles.inTeardown;
+  return isSpared ? { ...verdict, severity: 'warning', why: IN_TEARDOWN, doubt: 'teardown' } : verdict;
+}
+
 /** With no managedFields, the size of a loss is all there is to go by. */
 function untracked(loss: Loss, evidence: Evidence): LossVerdict {
   const doubt = isGuestProgram(loss, evidence);
@@ -61,11 +66,7 @@ export function judgeLosses(evidence: Evidence): Judgement[] {
     open = open.filter((loss) => {
       const verdict = reason(loss, evidence, standing);
       if (verdict === undefined || verdict === SILENT) return verdict === undefined;
-      const isSpared = verdict.severity === 'error' && evidence.roles.inTeardown;
-      judgements.push({
-        loss,
-        verdict: isSpared ? { ...verdict, severity: 'warning', why: IN_TEARDOWN, doubt: 'teardown' } : verdict,
-      });
+      judgements.push({ loss, verdict: sparedInTeardown(verdict, evidence) });
       return false;
     });
   }

@@ -4,7 +4,7 @@ import type { Path } from '../fields/path.js';
 import type { Area } from '../write/halves.js';
 
 /** What suggests a loss that a plain diff would not show. docs/losses.md has a reason for each. */
-export type Sign = 'atomic-item' | 'hollowed' | 'embedded' | 'defaulted' | 'repointed' | 'unserved';
+export type Sign = 'atomic-item' | 'hollowed' | 'embedded' | 'defaulted' | 'unserved';
 
 export interface Loss {
   readonly path: Path;

@@ -31,7 +31,7 @@ export class Signs {
     this.policy = policy;
   }
 
-  lossesIn(change: Change, isProtected: () => boolean): Loss[] {
+  lossesIn(change: Change): Loss[] {
     const { path, before, after, parent } = change;
     if (before === undefined || after === undefined) return [];
     const loss = (sign: Sign, how: Loss['how']): Loss[] => [
@@ -43,7 +43,6 @@ export class Signs {
     }
     if (path[0] === 'status' || isContainer(before)) return [];
     if (this.returnsAsDefault(change)) return loss('defaulted', 'replaced');
-    if (!isZero(before) && isProtected()) return loss('repointed', 'replaced');
     return typeof before === 'string' && typeof after === 'string' ? this.lostInside(change, before, after) : [];
   }
 

@@ -1,5 +1,5 @@
 import type { PolicyFile } from './schema.js';
-import { LOSS_RULES } from './vocabulary.js';
+import { REMOVAL_RULES } from './vocabulary.js';
 
 export const RESTORE_MANAGER = 'patchguard-restore';
 const CLUSTER_API = ['cluster.x-k8s.io', '*.cluster.x-k8s.io'];
@@ -47,15 +47,22 @@ export const builtInPolicy: PolicyFile = {
     },
   ],
   allow: [
+    { managers: [RESTORE_MANAGER], rules: ['overwrite', 'recreate'], reason: 'a person has read the plan' },
+    {
+      groups: ['', 'events.k8s.io', 'discovery.k8s.io', 'apps', 'certificates.k8s.io'],
+      kinds: ['Pod', 'Event', 'Endpoints', 'EndpointSlice', 'ControllerRevision', 'CertificateSigningRequest'],
+      rules: ['deletion', 'recreate'],
+      reason: 'they live briefly, and their controllers make new ones',
+    },
     {
       managers: ['clusterctl'],
-      rules: [...LOSS_RULES, 'status-discarded'],
+      rules: [...REMOVAL_RULES, 'overwrite', 'status-discarded'],
       reason: 'a resumed move replaces half-moved copies with the objects of the source cluster',
     },
     {
       groups: ['coordination.k8s.io'],
       kinds: ['Lease'],
-      rules: ['write-loop', 'spec-clobber'],
+      rules: ['write-loop', 'spec-clobber', 'overwrite', 'deletion', 'recreate'],
       reason: 'a Lease exists to be renewed, taken over and released',
     },
     {
@@ -109,6 +116,7 @@ export const builtInPolicy: PolicyFile = {
       groups: ['argoproj.io'],
       users: ['system:serviceaccount:*argocd-server'],
       paths: ['spec'],
+      rules: ['spec-clobber', 'overwrite'],
       reason: "Argo CD's server edits a spec as a person asks it to, through the UI or the CLI",
     },
   ],

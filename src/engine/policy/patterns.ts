@@ -108,6 +108,10 @@ export class PathPatterns {
     return next.length === this.cursors.length && this.cursors.every(stays) ? this : new PathPatterns(next);
   }
 
+  along(path: Path): PathPatterns {
+    return path.reduce<PathPatterns>((patterns, step) => (patterns.exhausted ? patterns : patterns.after(step)), this);
+  }
+
   /** Steps into an item of a list whose keys are unknown, so that a pattern may pick it by any field. */
   afterItem(item: Json): PathPatterns {
     const names = isObject(item) ? Object.keys(item).filter((key) => !isContainer(item[key])) : [];

@@ -8,7 +8,8 @@ import type { PolicyDecision } from './decisions.js';
 import { mapLists, mergePolicies } from './merge.js';
 import { anyGlob, type Matcher, PathPatterns } from './patterns.js';
 import { type PolicyData, policySchema } from './schema.js';
-import { type BlockLevel, isLossRule, LOSS_RULES, type Mode, type RuleId, type Setting } from './vocabulary.js';
+import type { Harm } from './vocabulary.js';
+import { type BlockLevel, isRemovalRule, type Mode, REMOVAL_RULES, type RuleId, type Setting } from './vocabulary.js';
 
 /** The flags that outrank a policy file. */
 export interface PolicyFlags {
@@ -52,7 +53,7 @@ interface PathsEntry extends Selects {
 interface Entries extends Record<Secrecy, readonly PathsEntry[]> {
   readonly overrides: readonly (Selects & { behaviour: Partial<Behaviour> })[];
   readonly allow: readonly (Selects & { manager?: Matcher; rules: readonly RuleId[]; paths?: PathPatterns })[];
-  readonly protect: readonly (PathsEntry & { excuses: Excuses; namesUsers: boolean })[];
+  readonly protect: readonly (PathsEntry & { excuses: Excuses; namesUsers: boolean; against: readonly Harm[] })[];
 }
 
 function selects(selector: Selector): Selects {
@@ -87,23 +88,24 @@ function withDecisions(own: PolicyData, decisions: readonly PolicyDecision[]): P
 }
 
 function entriesOf(data: PolicyData): Entries {
-  const withPaths = (entry: Selector & { paths: string[] }, at: number): PathsEntry => ({
+  const withPaths = (entry: Selector & { paths?: string[] }, at: number): PathsEntry => ({
     ...selects(entry),
     at,
-    paths: entry.paths,
+    paths: entry.paths ?? [],
   });
   return {
     overrides: data.overrides.map((behaviour) => ({ ...selects(behaviour), behaviour })),
     allow: data.allow.map((entry) => ({
       ...selects(entry),
       manager: entry.managers && anyGlob(entry.managers),
-      rules: entry.rules ?? LOSS_RULES,
+      rules: entry.rules ?? REMOVAL_RULES,
       paths: entry.paths && PathPatterns.of(entry.paths),
     })),
     protect: data.protect.map((entry, at) => ({
       ...withPaths(entry, at),
       excuses: excuses(entry.except),
       namesUsers: entry.users !== undefined,
+      against: entry.against ?? ['removal'],
     })),
     redact: data.redact.map(withPaths),
     harmless: data.harmless.map(withPaths),
@@ -152,32 +154,42 @@ export class Policy {
   }
 
   /** The paths that this writer may not lose. Its manager takes work to find, so it is asked for only if need be. */
-  protectedPaths(update: Update, manager: () => string): PathPatterns {
-    return this.patterns(this.fitting('protect', update).filter(({ excuses }) => !excuses(update, manager)));
+  protectedPaths(update: Update, manager: () => string, harm: Harm = 'removal'): PathPatterns {
+    return this.patterns(this.protecting(update, harm).filter(({ excuses }) => !excuses(update, manager)));
   }
 
   /** The paths that are protected from this user by name, which answers its case. */
-  protectedFromUser(update: Update): PathPatterns {
-    return this.patterns(this.fitting('protect', update).filter(({ namesUsers }) => namesUsers));
+  protectedFromUser(update: Update, harm: Harm): PathPatterns {
+    return this.patterns(this.protecting(update, harm).filter(({ namesUsers }) => namesUsers));
+  }
+
+  /** A CRD takes any object of its kind along. An entry answers a case only if it is `for this user`, by name. */
+  protectsFromDeletion(update: Update, extent?: 'any object' | 'for this user'): boolean {
+    const entries = extent === 'any object' ? this.ofWriterAndKind('protect', update) : this.fitting('protect', update);
+    return entries.some(
+      ({ against, excuses, namesUsers }) =>
+        against.includes('deletion') && !excuses(update, () => '') && (namesUsers || extent !== 'for this user'),
+    );
   }
 
   /** The keys by which a `protect` entry picks items of this list, which may be atomic. */
   keysOf(update: Update, list: Path): KeyNames | undefined {
     const patterns = this.patterns(this.fitting('protect', update));
-    return list.reduce((partway, step) => partway.after(step), patterns).keysAhead;
+    return patterns.along(list).keysAhead;
   }
 
   pathsTo(list: Secrecy, update: Update): PathPatterns {
     return this.patterns(this.fitting(list, update), list);
   }
 
-  /** What this writer may do. For a loss rule, a `protect` entry that excepts it counts as an `allow` entry. */
+  /** What this writer may do. A `protect` entry of paths that excepts it counts as an `allow` entry. */
   allows(rule: RuleId, update: Update, manager: () => string): Allows {
     const allowed = this.fitting('allow', update)
       .filter((entry) => entry.rules.includes(rule) && (entry.manager?.(manager()) ?? true))
       .map(({ paths }) => paths);
-    if (isLossRule(rule))
-      allowed.push(this.patterns(this.fitting('protect', update).filter(({ excuses }) => excuses(update, manager))));
+    const harm = isRemovalRule(rule) ? 'removal' : rule;
+    if (harm === 'removal' || harm === 'overwrite')
+      allowed.push(this.patterns(this.protecting(update, harm).filter(({ excuses }) => excuses(update, manager))));
     return (places) =>
       allowed.some(
         (paths) => !paths || (places.length > 0 && places.every(({ path, value }) => paths.covers(path, value))),
@@ -188,7 +200,15 @@ export class Policy {
     return a === b || this.aliases.some((alias) => alias(a) && alias(b));
   }
 
+  private protecting(update: Update, harm: Harm): Entries['protect'] {
+    return this.fitting('protect', update).filter(({ against }) => against.includes(harm));
+  }
+
   private fitting<List extends keyof Entries>(list: List, update: Update): Entries[List][number][] {
+    return this.ofWriterAndKind(list, update).filter((entry) => entry.fitsObject(update));
+  }
+
+  private ofWriterAndKind<List extends keyof Entries>(list: List, update: Update): readonly Entries[List][number][] {
     const all: readonly Selects[] = this.entries[list];
     if (all.length === 0) return [];
     const key = `${list} ${update.group} ${update.kind} ${update.user}`;
@@ -197,7 +217,7 @@ export class Policy {
       narrowed = all.filter((entry) => entry.fitsWriterAndKind(update));
       this.narrowed.set(key, narrowed);
     }
-    return narrowed.filter((entry) => entry.fitsObject(update)) as Entries[List][number][];
+    return narrowed as readonly Entries[List][number][];
   }
 
   private patterns(entries: readonly PathsEntry[], list: Secrecy | 'protect' = 'protect'): PathPatterns {

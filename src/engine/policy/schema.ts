@@ -7,6 +7,7 @@ import {
   ADVISORY_SETTINGS,
   BLOCK_LEVELS,
   BLOCKING_RULES,
+  HARMS,
   MODES,
   RULE_IDS,
   SETTINGS,
@@ -60,21 +61,27 @@ const allowEntry = z
   .strictObject({
     ...selector,
     managers: names('Field managers of the writer.'),
-    rules: listOf(z.enum(RULE_IDS)).optional().describe('The rules to silence. Default: the three loss rules.'),
+    rules: listOf(z.enum(RULE_IDS)).optional().describe('The rules to silence. Default: the three rules for removals.'),
     paths: paths.optional(),
     reason: z.string().optional().describe('Why this is healthy, for the next reader.'),
   })
   .refine((entry) => Object.keys(entry).some((key) => key !== 'reason'), 'would allow everything: name users or paths');
 
-const protectEntry = z.strictObject({
-  ...selector,
-  paths,
-  except: z
-    .strictObject({ users: selector.users, managers: names('Field managers.') })
-    .refine(({ users, managers }) => users ?? managers, 'is empty: name users or managers')
-    .optional()
-    .describe('Who may remove these paths. A match in either list is enough.'),
-});
+const protectEntry = z
+  .strictObject({
+    ...selector,
+    paths: paths.optional(),
+    against: listOf(z.enum(HARMS)).optional().describe('What it stops. Default: removal.'),
+    except: z
+      .strictObject({ users: selector.users, managers: names('Field managers.') })
+      .refine(({ users, managers }) => users ?? managers, 'is empty: name users or managers')
+      .optional()
+      .describe('Who may do it all the same. A match in either list is enough.'),
+  })
+  .refine(({ paths, against }) => paths ?? against?.every((harm) => harm === 'deletion'), {
+    path: ['paths'],
+    error: 'is missing: only an entry against deletion alone needs none',
+  });
 const pathsOfKinds = z.strictObject({ ...kindSelector, paths });
 const count = (value: number) => z.int().min(2).max(1000).default(value);
 const seconds = (value: number) => z.number().positive().max(3600).default(value);
@@ -86,7 +93,7 @@ const entries = {
     .default([])
     .describe('Other behaviour for some writes. Later entries win.'),
   allow: z.array(allowEntry).default([]).describe('Writes that look wrong and are meant.'),
-  protect: z.array(protectEntry).default([]).describe('Paths whose loss is an error whoever owns them.'),
+  protect: z.array(protectEntry).default([]).describe('What may not be removed, overwritten or deleted.'),
 };
 
 /** The spec of a Policy object. */

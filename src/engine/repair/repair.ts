@@ -6,8 +6,9 @@ import { reassign, setOwners } from '../fields/reassign.js';
 import { Evidence } from '../loss/evidence.js';
 import { type Judgement, judgeLosses } from '../loss/judge.js';
 import type { Loss } from '../loss/loss.js';
+import { judgeOverwrites } from '../loss/overwrites.js';
 import type { Policy } from '../policy/policy.js';
-import { LOSS_RULE_OF } from '../policy/vocabulary.js';
+import { REMOVAL_RULE_OF } from '../policy/vocabulary.js';
 import { unique } from '../text/collections.js';
 import type { Write } from '../write/write.js';
 
@@ -46,7 +47,14 @@ export interface Repair {
 /** All that a denial would have kept. History has no say, so that each replica and each repeat gets the same. */
 function judgementsOf(write: Write, policy: Policy): Judgement[] {
   const { rules } = policy.behaviourFor(write.update);
-  return judgeLosses(new Evidence(write, policy)).filter(({ loss }) => rules[LOSS_RULE_OF[loss.area]] !== 'off');
+  const evidence = new Evidence(write, policy);
+  const overwrites =
+    rules.overwrite === 'off' ? [] : judgeOverwrites(evidence).filter(({ verdict }) => verdict.severity === 'error');
+  const protectedPaths = new Set(overwrites.map(({ loss }) => loss.path));
+  const removals = judgeLosses(evidence).filter(
+    ({ loss }) => rules[REMOVAL_RULE_OF[loss.area]] !== 'off' && !protectedPaths.has(loss.path),
+  );
+  return [...removals, ...overwrites];
 }
 
 /** Puts back all that the write drops, with its ownership. Undefined where that cannot be done exactly. */

@@ -1,6 +1,9 @@
 import { conflictBurst } from './conflict-burst.js';
+import { deletion } from './deletion.js';
 import { fieldFight } from './field-fight.js';
 import { metadataClobber, specClobber, statusDrop } from './loss-rules.js';
+import { overwrite } from './overwrite.js';
+import { recreate } from './recreate.js';
 import type { Rule } from './rule.js';
 import { staleWrite } from './stale-write.js';
 import { statusDiscarded } from './status-discarded.js';
@@ -13,6 +16,9 @@ export const ALL_RULES: readonly Rule[] = [
   specClobber,
   statusDrop,
   metadataClobber,
+  overwrite,
+  deletion,
+  recreate,
   writeLoop,
   timestampOnly,
   statusDiscarded,

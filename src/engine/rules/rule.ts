@@ -2,6 +2,7 @@ import type { Path } from '../fields/path.js';
 import type { Span } from '../history/rate.js';
 import type { Loss } from '../loss/loss.js';
 import type { Bug, RuleId, Severity } from '../policy/vocabulary.js';
+import type { Write } from '../write/write.js';
 import type { WriteContext } from './write-context.js';
 
 /** What a rule saw. What is done about it is the guard's business. */
@@ -16,6 +17,8 @@ export interface DraftFinding {
   readonly message: string;
   readonly hint: string;
   readonly losses?: readonly Loss[];
+  /** The change in which they go, where that is no UPDATE. */
+  readonly write?: Write;
   /** What the same write sets. */
   readonly sets?: readonly Path[];
   readonly span?: Span;
@@ -29,7 +32,7 @@ export interface DraftFinding {
 
 export interface Rule {
   readonly id: RuleId;
-  /** The writes that it looks at: those that can land, or those that will get a 409. */
-  readonly timing: 'current' | 'stale';
+  /** The writes that it looks at: updates that can land, those that will get a 409, or another operation. */
+  readonly timing: Exclude<Write['timing'], 'ahead'>;
   inspect(context: WriteContext): DraftFinding[];
 }

@@ -6,7 +6,7 @@ export const REVIEW_VERSION = 'admission.k8s.io/v1';
 
 export interface Review {
   readonly uid: string;
-  /** Undefined for operations other than UPDATE. */
+  /** Undefined for a CONNECT, and for the CREATE of a subresource such as an eviction. */
   readonly update: Update | undefined;
 }
 
@@ -29,12 +29,19 @@ export function readReview(review: Json | undefined): Review {
   if (review.apiVersion !== REVIEW_VERSION) refuse(`apiVersion must be ${REVIEW_VERSION}`);
   const request = requiredObject(review, 'request', 'request');
   const uid = requiredText(request, 'uid', 'request.uid');
-  if (requiredText(request, 'operation', 'request.operation') !== 'UPDATE') return { uid, update: undefined };
+  const verb = requiredText(request, 'operation', 'request.operation');
+  const operation = verb === 'DELETE' ? 'deletion' : verb === 'CREATE' ? 'creation' : undefined;
+  const isJudged = operation ? textField(request, 'subResource') === '' : verb === 'UPDATE';
+  const only = field(request, operation === 'deletion' ? 'oldObject' : 'object');
+  if (!isJudged || (operation && !isObject(only))) return { uid, update: undefined };
 
-  const before = requiredObject(request, 'oldObject', 'request.oldObject of an UPDATE');
+  const objectAt = (key: string): JsonObject =>
+    operation && isObject(only) ? only : requiredObject(request, key, `request.${key} of an UPDATE`);
+  const before = objectAt('oldObject');
   const update: Update = {
+    operation,
     before,
-    after: requiredObject(request, 'object', 'request.object of an UPDATE'),
+    after: objectAt('object'),
     group: textField(request.kind, 'group'),
     version: textField(request.kind, 'version'),
     kind: requiredText(request.kind, 'kind', 'request.kind.kind'),

@@ -17,7 +17,7 @@ export class Edit {
   readonly shape: Shape;
   readonly uid: string;
   /** `stale` will get a 409. `ahead` met a lagging cache, and the API server will call again. */
-  readonly timing: 'current' | 'stale' | 'ahead';
+  readonly timing: 'current' | 'stale' | 'ahead' | 'deletion' | 'creation';
   protected readonly sources: ShapeSources;
   private knownDifferences?: Change[];
   private knownChanges?: Change[];
@@ -32,7 +32,8 @@ export class Edit {
     this.shape = new Shape(update, [this.stored, this.incoming], sources);
     this.uid = textField(this.stored.metadata, 'uid');
     const order = compareVersions(this.incoming.resourceVersion, this.stored.resourceVersion);
-    if (update.conflicted || order < 0) this.timing = 'stale';
+    if (update.operation) this.timing = update.operation;
+    else if (update.conflicted || order < 0) this.timing = 'stale';
     else this.timing = order > 0 && progress !== 'stored' ? 'ahead' : 'current';
   }
 

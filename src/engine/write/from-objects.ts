@@ -64,3 +64,11 @@ export function updateBetween(before: JsonObject, proposed: JsonObject, details:
     dryRun: false,
   };
 }
+
+/** The DELETE or the CREATE of one object. */
+export function wholeWrite(operation: Update['operation'], object: JsonObject, details: WriteDetails): Update {
+  const update = updateBetween(object, object, details);
+  const isNamed = details.fieldManager !== undefined || operation === 'deletion';
+  const fieldManager = isNamed ? (details.fieldManager ?? '') : UNNAMED_MANAGER;
+  return { ...update, operation, after: update.before, subresource: '', fieldManager };
+}

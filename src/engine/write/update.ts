@@ -1,7 +1,9 @@
 import { field, type Json, type JsonObject, listField } from '../fields/json.js';
 
-/** One UPDATE, whether it came from a webhook call, an audit log or two files. */
+/** One write, whether it came from a webhook call, an audit log or two files. */
 export interface Update {
+  /** Undefined for an UPDATE. The others have one object, which is both `before` and `after`. */
+  readonly operation?: 'deletion' | 'creation';
   readonly before: JsonObject;
   readonly after: JsonObject;
   readonly group: string;

@@ -2,6 +2,7 @@ import type { JsonObject } from '../fields/json.js';
 import { Edit } from './edit.js';
 import { FormerOwners } from './former-owners.js';
 import { findNoOp, type NoOp } from './no-op.js';
+import type { Update } from './update.js';
 import { identifyWriter, type Writer } from './writer.js';
 
 /** One UPDATE, understood: its edit, who made it, and whose values it met. */
@@ -27,6 +28,10 @@ export class Write extends Edit {
 
   /** The same write, with another new object. */
   leaving(after: JsonObject): Write {
-    return new Write({ ...this.update, after }, this.progress, this.sources);
+    return this.as({ after });
+  }
+
+  as(changes: Partial<Update>): Write {
+    return new Write({ ...this.update, ...changes }, this.progress, this.sources);
   }
 }

@@ -28,6 +28,7 @@ function likeliest(candidates: readonly Entry[], tests: ((entry: Entry) => boole
 /** The request names a manager only if the client set one. Otherwise it is whoever owns what this write set. */
 export function identifyWriter(write: Edit): Writer {
   const { stored, incoming, update } = write;
+  if (update.operation === 'deletion') return { manager: update.fieldManager, applies: false };
   const hasChanged = (entry: Entry): boolean => !equal(entry.source, counterpart(entry, stored.entries)?.source);
   const setters = new Set<Entry>();
   for (const { path, after, reordered } of write.changes) {

@@ -5,6 +5,7 @@ import type { KindName } from '../../engine/shape/api-version.js';
 export interface Resource extends KindName {
   readonly plural: string;
   readonly hasStatus: boolean;
+  readonly isNamespaced: boolean;
 }
 
 const segments = (...parts: string[]): string => parts.map((part) => part && `/${encodeURIComponent(part)}`).join('');
@@ -27,6 +28,7 @@ export function resourcesIn(list: Json): Resource[] {
           version: textField(version, 'version'),
           kind: textField(field(resource, 'responseKind'), 'kind'),
           plural: textField(resource, 'resource'),
+          isNamespaced: field(resource, 'scope') === 'Namespaced',
           hasStatus: listField(resource, 'subresources').some((each) => textField(each, 'subresource') === 'status'),
         })),
     ),

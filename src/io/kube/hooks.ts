@@ -41,13 +41,20 @@ export async function findInstalls(view: ClusterView): Promise<Install[]> {
   return [...installs.values()];
 }
 
-export function guards({ webhook }: Hook, { group, plural }: Resource): boolean {
+export type Operation = 'UPDATE' | 'DELETE';
+
+export function guards({ webhook }: Hook, { group, plural }: Resource, operation: Operation = 'UPDATE'): boolean {
   const has = (rule: Json, list: string, ...names: string[]): boolean =>
     listField(rule, list).some((each) => each === '*' || names.includes(String(each)));
   return listField(webhook, 'rules').some(
     (rule) =>
-      has(rule, 'operations', 'UPDATE') && has(rule, 'apiGroups', group) && has(rule, 'resources', plural, '*/*'),
+      has(rule, 'operations', operation) && has(rule, 'apiGroups', group) && has(rule, 'resources', plural, '*/*'),
   );
+}
+
+export function guardedBy(installs: readonly Install[], resources: readonly Resource[]): Resource[] {
+  const hooks = installs.flatMap((install) => install.hooks);
+  return resources.filter((resource) => hooks.some((hook) => guards(hook, resource)));
 }
 
 /** As a query, so that the API server does the matching. */

@@ -10,7 +10,7 @@ import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { addTallies, type Tally, tallyOf, totalsOf } from '../../engine/findings/tally.js';
 import type { KnownLoss } from '../../engine/history/lost-lately.js';
 import { PLACES_A_WRITE, placeOf } from '../../engine/history/lost-lately.js';
-import { isLossRule, SEVERITIES, type Severity } from '../../engine/policy/vocabulary.js';
+import { isRemovalRule, SEVERITIES, type Severity } from '../../engine/policy/vocabulary.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
 import { readFinding } from '../input/findings-file.js';
@@ -38,9 +38,10 @@ export interface EvictionKey {
 }
 
 const LEAST_FIRST: readonly Severity[] = ['info', 'warning', 'error'];
-export const RANKS = 2 * LEAST_FIRST.length;
+export const RANKS = 1 + 2 * LEAST_FIRST.length;
 const SEVERITY = 'patchguard.io/severity';
 const LANDED = 'patchguard.io/landed';
+const ROUTINE = 'patchguard.io/routine';
 const BYTES = 'patchguard.io/bytes';
 const LOST = 'patchguard.io/lost';
 const LAST_TIME = 'patchguard.io/last-time';
@@ -48,10 +49,17 @@ const LAST_TIME = 'patchguard.io/last-time';
 const METADATA_BYTES = 1200;
 
 const isWorse = (a: Severity, b: Severity): boolean => LEAST_FIRST.indexOf(a) > LEAST_FIRST.indexOf(b);
-const rankFor = (severity: Severity, landed: boolean): number => 2 * LEAST_FIRST.indexOf(severity) + Number(landed);
 
 /** Errors go last and, within a severity, writes that landed: the others took nothing away. */
-export const rankOf = ({ worst, valuesFrom }: StoreRecord): number => rankFor(worst, valuesFrom.landed);
+function rankFor(severity: Severity, landed: boolean, isRoutine: boolean): number {
+  return isRoutine ? 0 : 1 + 2 * LEAST_FIRST.indexOf(severity) + Number(landed);
+}
+
+/** Controllers delete what they own by the thousand. */
+const isRoutine = ({ finding, worst }: StoreRecord): boolean => finding.reason === 'owned' && worst === 'info';
+
+export const rankOf = (record: StoreRecord): number =>
+  rankFor(record.worst, record.valuesFrom.landed, isRoutine(record));
 
 /** Replicas of every version must agree on this. Exact paths tell apart items whose keys the log hides. */
 export function recordName(finding: StoredFinding, exact?: LostValues): string {
@@ -97,7 +105,9 @@ export function mergeRecords(known: StoreRecord, added: StoreRecord): StoreRecor
   const latest = later(({ finding }) => finding.time).finding;
   const { time, action, mode, stage } = latest;
   // A controller's repeat sets nothing, and so looks harmless. It must not close the case of the first write.
-  const severest = [known, added].map(({ finding }) => finding).find((each) => isWorse(each.severity, latest.severity));
+  const severest = (landed.length > 0 ? landed : [known, added])
+    .map(({ finding }) => finding)
+    .find((each) => isWorse(each.severity, latest.severity));
   return {
     finding: { ...(severest ?? latest), time, action, mode, stage, id, object, owners, ...lostValuesIn(kept.finding) },
     exact: kept.exact,
@@ -139,23 +149,26 @@ export function toResource(record: StoreRecord, resourceVersion?: string): JsonO
     valuesFrom,
     tally: JSON.stringify(tally),
   };
-  const lost = valuesFrom.landed && isLossRule(finding.rule) ? JSON.stringify(knownLossOf(finding, exact)) : '';
+  const lost =
+    valuesFrom.landed && (isRemovalRule(finding.rule) || finding.rule === 'recreate')
+      ? JSON.stringify(knownLossOf(finding, exact))
+      : '';
   const bytes = Buffer.byteLength(JSON.stringify(spec) + lost) + METADATA_BYTES;
   const metadata = {
     name: recordName(finding, exact),
     ...(resourceVersion && { resourceVersion }),
-    labels: { [SEVERITY]: worst, [LANDED]: String(valuesFrom.landed) },
+    labels: { [SEVERITY]: worst, [LANDED]: String(valuesFrom.landed), ...(isRoutine(record) && { [ROUTINE]: 'true' }) },
     annotations: { [BYTES]: String(bytes), [LAST_TIME]: finding.time, ...(lost && { [LOST]: lost }) },
   };
   return { apiVersion: STORE_API_VERSION, kind: 'Finding', metadata, spec };
 }
 
-/** An object that patchguard did not write ranks lowest, and ages from its creation. */
+/** An object that patchguard did not write ranks as info, and ages from its creation. */
 export function evictionKeyOf(metadata: JsonObject): EvictionKey {
   const { labels, annotations } = metadata;
   const severity = LEAST_FIRST.find((each) => each === textField(labels, SEVERITY)) ?? 'info';
   return {
-    rank: rankFor(severity, textField(labels, LANDED) === 'true'),
+    rank: rankFor(severity, textField(labels, LANDED) === 'true', textField(labels, ROUTINE) === 'true'),
     bytes: Math.max(Number(textField(annotations, BYTES)) || 0, METADATA_BYTES),
     time: Date.parse(textField(annotations, LAST_TIME)) || Date.parse(textField(metadata, 'creationTimestamp')) || 0,
   };

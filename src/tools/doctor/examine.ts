@@ -5,10 +5,12 @@ import { explainApiError } from '../../io/kube/api-error.js';
 import type { ClusterView } from '../../io/kube/cluster-view.js';
 import type { Resource } from '../../io/kube/discovery.js';
 import type { Install } from '../../io/kube/hooks.js';
-import { findInstalls, guards, HOOKS } from '../../io/kube/hooks.js';
+import { findInstalls, guardedBy, HOOKS } from '../../io/kube/hooks.js';
 import { caBundle, configured, noMutatingHook, noValidatingHook } from './configuration.js';
-import { providerGroups, sharedGroups } from './coverage.js';
+import { guardedKinds, providerGroups, worthGuarding } from './coverage.js';
 import { decisions, entries } from './decisions.js';
+import type { CaseReader } from './denials.js';
+import { denials } from './denials.js';
 import { flagOf } from './install.js';
 import { marks } from './marks.js';
 import { type Check, check, failed, note, ok, prevented } from './outcome.js';
@@ -17,11 +19,16 @@ import { mode, policy, readyReplicas, schemas } from './replicas.js';
 import { store } from './store.js';
 import { token } from './token.js';
 
+interface Surroundings {
+  readonly now: number;
+  readonly casesIn: CaseReader;
+}
+
 async function* examineInstall(
   view: ClusterView,
   resources: readonly Resource[],
   install: Install,
-  now: number,
+  { now, casesIn }: Surroundings,
 ): AsyncGenerator<Check> {
   const { namespace, name, hooks } = install;
   const read = async (root: string, path: string) =>
@@ -68,10 +75,11 @@ async function* examineInstall(
   yield check('entries', async () => entries(view, install, await deployment));
   yield check('schemas', () => schemas(install, states));
   yield check('store', async () => store(view, resources, install, await deployment, states));
+  yield check('denials', async () => denials(await deployment, casesIn));
 }
 
 /** Each check of each install in the cluster, as it is made. */
-export async function* examine(view: ClusterView, now: number): AsyncGenerator<Check> {
+export async function* examine(view: ClusterView, surroundings: Surroundings): AsyncGenerator<Check> {
   const resources = await view.resources().catch((error: unknown) => {
     throw new InputError(`cannot reach the cluster: ${explainApiError(error)}`);
   });
@@ -81,13 +89,14 @@ export async function* examine(view: ClusterView, now: number): AsyncGenerator<C
     const text = 'no webhook configuration has a hook named validate.patchguard.io or mutate.patchguard.io';
     yield { name: 'install', ...failed(text, 'Install the chart or apply install.yaml, or see --context.') };
   }
-  for (const install of installs) yield* examineInstall(view, resources, install, now);
+  for (const install of installs) yield* examineInstall(view, resources, install, surroundings);
   // Marks outlive an install.
   yield check('marks', () => marks(view, resources));
   if (installs.length === 0) return;
 
-  const hooks = installs.flatMap((install) => install.hooks);
-  const unguarded = resources.filter((resource) => !hooks.some((hook) => guards(hook, resource)));
-  yield check('provider groups', () => providerGroups(view, unguarded));
-  yield check('several writers', () => sharedGroups(view, unguarded));
+  const guarded = guardedBy(installs, resources);
+  const coverage = { guarded, unguarded: resources.filter((resource) => !guarded.includes(resource)) };
+  yield check('guarded kinds', () => guardedKinds(guarded));
+  yield check('provider groups', () => providerGroups(view, coverage));
+  yield check('worth guarding', () => worthGuarding(view, coverage));
 }

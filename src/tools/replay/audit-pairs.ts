@@ -34,10 +34,19 @@ export class AuditPairs {
     if (code === 409 && updates && !entry.applyConflict) return this.conflict(entry, known);
     // A server error leaves open whether the write was stored.
     if (code >= 300 && code < 500) return undefined;
+    const whole = (operation: Update['operation'], object: JsonObject): Update => ({
+      ...this.update(entry, object, object),
+      operation,
+    });
+    // The response to a DELETE is a Status, or the object as the deletion has left it.
+    const deletion =
+      entry.verb === 'delete' && !entry.subresource && code < 300 && known
+        ? whole('deletion', objectIn(known))
+        : undefined;
     if (!response) {
       if (entry.verb !== 'get') this.known.delete(key);
       if (updates && code < 300) this.skipped[entry.hasBodies ? 'partial' : 'bodiless']++;
-      return undefined;
+      return deletion;
     }
 
     const [uid, version] = [textField(response.metadata, 'uid'), textField(response.metadata, 'resourceVersion')];
@@ -45,11 +54,12 @@ export class AuditPairs {
     if (isSame && compareVersions(version, known.version) <= 0) {
       // Requests are logged as they finish, which is not always the order in which they were stored.
       if (updates && version !== known.version) this.skipped.gaps++;
-      return undefined;
+      return deletion;
     }
     this.known.set(key, { uid, version, text: stringifyExact(response) });
     this.kinds.set(entry.resource, textField(response, 'kind'));
-    if (!updates || code === 201) return undefined;
+    if (code === 201) return entry.subresource ? undefined : whole('creation', response);
+    if (!updates) return deletion;
     if (isSame) return this.pair(entry, objectIn(known), response);
     this.skipped.first++;
     return undefined;

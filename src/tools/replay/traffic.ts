@@ -114,7 +114,7 @@ export class Traffic {
     for await (const { at, entry, update: given, seenAt = 'stored' } of byTime(streams)) {
       const update = entry ? this.audit.next(entry) : given;
       if (!update) continue;
-      this.count++;
+      if (update.operation !== 'creation') this.count++;
       if (seenAt === 'sole') this.bare++;
       latest = Math.max(at ?? latest ?? Date.now(), seenAt === 'sole' ? (latest ?? 0) : 0);
       yield { update, seenAt, at: latest };

@@ -35,6 +35,13 @@ export interface Choice {
   readonly audience: Audience;
 }
 
+export interface Work {
+  /** For each object, its tasks in order. */
+  readonly objects: Task[][];
+  /** How many losses are left out, since the policy allows them. */
+  readonly allowed: number;
+}
+
 /** One path of one finding. */
 interface Loss {
   readonly finding: StoredFinding;
@@ -47,7 +54,7 @@ interface Loss {
 const sizeOf = (loss: Loss | undefined): number => (loss?.value ? stringifyExact(loss.value.value).length : 0);
 
 /** Replicas' clocks may differ, and a record's time may be that of a later denial. */
-const newestFirst = (a: StoredFinding, b: StoredFinding): number =>
+export const newestFirst = (a: StoredFinding, b: StoredFinding): number =>
   compareVersions(b.object.resourceVersion, a.object.resourceVersion) || Date.parse(b.time) - Date.parse(a.time);
 
 /** The losses of one object that came after the one at hand, whoever made them and through whichever API version. */
@@ -145,16 +152,11 @@ function tasksOf(findings: readonly StoredFinding[], choice: Choice, allowed: { 
   });
 }
 
-/**
- * The work for each object, newest loss first, and how many values are left out since the policy allows their loss.
- * `findings` are all its losses, so that none hides a newer one.
- */
-export function tasksByObject(
-  findings: readonly StoredFinding[],
-  choice: Choice,
-): { objects: Task[][]; allowed: number } {
+/** Newest loss first. `findings` are all of each object's losses, so that none hides a newer one. */
+export function changedObjects(findings: readonly StoredFinding[], choice: Choice): Work {
+  const changes = findings.filter(({ rule }) => rule !== 'deletion');
   const allowed = { count: 0 };
-  const objects = [...groupBy(findings, ({ object }) => object.uid || objectLabel(object)).values()]
+  const objects = [...groupBy(changes, ({ object }) => object.uid || objectLabel(object)).values()]
     .filter((own) => own.some((finding) => choice.chosen.has(finding)))
     .map((own) => tasksOf(own, choice, allowed))
     .filter((tasks) => tasks.length > 0);

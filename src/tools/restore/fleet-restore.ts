@@ -1,20 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
-import type { ObjectReference } from '../../engine/findings/finding.js';
-import { apiVersionOf } from '../../engine/shape/api-version.js';
 import { inLanes } from '../../engine/text/collections.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { explainApiError, statusOf } from '../../io/kube/api-error.js';
-import { ClusterView } from '../../io/kube/cluster-view.js';
-import { objectPath } from '../../io/kube/discovery.js';
 import type { Task } from './choose.js';
-import { onlyGuarded } from './guarded.js';
-import { ObjectClient } from './object-client.js';
+import { ownersFirst } from './choose-deleted.js';
+import { Creator, isEnding } from './create-again.js';
+import type { ObjectClient } from './object-client.js';
 import { pathsOf, type Value } from './restorable.js';
 import type { Plan } from './restore-plan.js';
 import { RestoreRefused, stillLost } from './restore-plan.js';
 import type { Result } from './restorer.js';
 import { refusalText, restoreValues } from './restorer.js';
+import { Targets } from './targets.js';
 
 /** Enough to hide the round trips, and too few to crowd an API server in the middle of an incident. */
 export const AT_ONCE = 8;
@@ -40,18 +38,30 @@ interface RestoreOptions {
   onProgress(done: number): void;
 }
 
-function outcomeOf(task: Task, { placed, obstacles, altered }: Result, apply: boolean): Outcome {
+function outcomeOf(task: Task, { placed, obstacles, altered, isCreated }: Result, apply: boolean): Outcome {
   const lacks = [...obstacles, ...task.lacks];
-  if (placed.length > 0) return { task, state: apply ? 'restored' : 'planned', values: placed, altered, lacks };
+  if (placed.length > 0 || isCreated)
+    return { task, state: apply ? 'restored' : 'planned', values: placed, altered, lacks };
   return { task, state: obstacles.length > 0 ? 'refused' : 'there', values: task.values, lacks };
+}
+
+const isDeletion = ({ finding }: Task): boolean => finding.rule === 'deletion';
+
+/** A controller may rightly change an object that is back, so that need only be there. */
+async function whatWentAgain({ task, values, altered }: Outcome, targets: Targets): Promise<string> {
+  const live = await (await targets.writer(task.finding.object, isDeletion(task) ? 'DELETE' : 'UPDATE')).find();
+  if (!live || (isDeletion(task) && isEnding(live))) return 'The object';
+  const kept = isDeletion(task) ? [] : values.filter((value) => !altered?.includes(value));
+  return pathsOf(stillLost(live, kept));
 }
 
 /** Plans or carries out each object's tasks in turn, and then looks whether what it restored has stayed. */
 export async function restoreFleet(
   config: KubeConfig,
   objects: readonly Task[][],
-  { apply, isKindNamed, onProgress }: RestoreOptions,
+  options: RestoreOptions,
 ): Promise<Outcome[]> {
+  const { apply, onProgress } = options;
   const giveUp = (error: unknown): never => {
     throw new InputError(`cannot restore through ${config.getCurrentCluster()?.server}: ${explainApiError(error)}`);
   };
@@ -64,39 +74,37 @@ export async function restoreFleet(
     if (status === undefined || status === 401) giveUp(error);
     return { ...about, state: 'failed', lacks: [refusalText(error, task)] };
   };
-  const view = new ClusterView(config);
-  const needsCluster = objects.flat().some(({ values }) => values.length > 0);
-  const served = needsCluster ? await view.served().catch(giveUp) : [];
-  const checkWrite = isKindNamed ? undefined : onlyGuarded(view);
-  const clientFor = async ({ apiVersion, kind, namespace, name }: ObjectReference): Promise<ObjectClient> => {
-    const resource = served.find((each) => each.kind === kind && apiVersionOf(each) === apiVersion);
-    if (!resource)
-      throw new RestoreRefused(
-        `this cluster does not serve ${kind} in ${apiVersion}, the version of the finding's paths`,
-      );
-    await checkWrite?.(resource, namespace);
-    return new ObjectClient(config, objectPath(resource, namespace, name), {
-      hasStatus: resource.hasStatus,
-      isPlan: !apply,
-    });
-  };
+  const targets = new Targets(config, options);
   const outcomes = new Map<Task, Outcome>();
   const record = async (task: Task, make: () => Promise<Outcome>): Promise<void> => {
     outcomes.set(task, await make().catch((error: unknown) => asOutcome(error, task)));
+    onProgress(outcomes.size);
   };
-  await inLanes(AT_ONCE, objects, async (tasks) => {
+
+  const creator = new Creator(targets);
+  for (const wave of ownersFirst(objects.flat().filter(isDeletion))) {
+    await inLanes(AT_ONCE, wave, (task) =>
+      record(task, async () => outcomeOf(task, await creator.createAgain(task), apply)),
+    );
+    if (apply && wave.some(({ finding }) => finding.object.kind === 'CustomResourceDefinition')) {
+      await sleep(SETTLE_MS);
+      targets.forgetKinds();
+    }
+  }
+
+  const changed = objects.filter((tasks) => !tasks.some(isDeletion));
+  await inLanes(AT_ONCE, changed, async (tasks) => {
     const clients = new Map<string, ObjectClient>();
     for (const task of tasks) {
       const { object } = task.finding;
       await record(task, async () => {
         if (task.values.length === 0) throw new RestoreRefused(task.lacks.join('; '));
-        const client = clients.get(object.apiVersion) ?? (await clientFor(object));
+        const client = clients.get(object.apiVersion) ?? (await targets.writer(object, 'UPDATE'));
         // A write through one version leaves the others' copies behind.
         if (apply) clients.clear();
         clients.set(object.apiVersion, client);
         return outcomeOf(task, await restoreValues(client, task), apply);
       });
-      onProgress(outcomes.size);
     }
   });
 
@@ -104,13 +112,9 @@ export async function restoreFleet(
   if (sent.length > 0) await sleep(SETTLE_MS);
   await inLanes(AT_ONCE, sent, (outcome) =>
     record(outcome.task, async () => {
-      const live = await (await clientFor(outcome.task.finding.object)).read();
-      const gone = stillLost(
-        live,
-        outcome.values.filter((value) => !outcome.altered?.includes(value)),
-      );
-      const why = `${pathsOf(gone)} was put back, but is gone again or changed. Protect it, outside dry-run mode, and restore again`;
-      return gone.length > 0 ? { ...outcome, state: 'undone', lacks: [why, ...outcome.lacks] } : outcome;
+      const gone = await whatWentAgain(outcome, targets);
+      const why = `${gone} was put back, but is gone again or changed. Protect it, outside dry-run mode, and restore again`;
+      return gone ? { ...outcome, state: 'undone', lacks: [why, ...outcome.lacks] } : outcome;
     }),
   );
   return objects.flat().flatMap((task) => outcomes.get(task) ?? []);

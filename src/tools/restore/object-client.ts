@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import jsonPatch from 'fast-json-patch';
@@ -7,7 +8,7 @@ import { tryPatch } from '../../engine/fields/json-patch.js';
 import { parseExact, stringifyExact } from '../../engine/fields/json-text.js';
 import { RESTORE_MANAGER } from '../../engine/policy/built-in.js';
 import { causesOf, statusOf } from '../../io/kube/api-error.js';
-import { bodyOf, CALL_TIMEOUT_MS, request } from '../../io/kube/request.js';
+import { bodyOf, CALL_TIMEOUT_MS, type Call, request } from '../../io/kube/request.js';
 import { RestoreRefused } from './restore-plan.js';
 
 const TRIES = 30;
@@ -49,7 +50,7 @@ interface ClientOptions {
   readonly isPlan?: boolean;
 }
 
-/** Reads and patches one object of any kind. The library's typed clients would round its large integers. */
+/** Reads, creates and patches one object of any kind. The library's typed clients would round its large integers. */
 export class ObjectClient {
   private readonly config: KubeConfig;
   private readonly path: string;
@@ -63,7 +64,17 @@ export class ObjectClient {
   }
 
   read(): Promise<JsonObject> {
-    return this.call('');
+    return this.call(this.path);
+  }
+
+  /** Undefined where there is none. */
+  find(): Promise<JsonObject | undefined> {
+    return this.read().catch((error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error)));
+  }
+
+  create(object: JsonObject): Promise<JsonObject> {
+    const send = { method: 'POST', body: stringifyExact(object) } as const;
+    return this.call(`${posix.dirname(this.path)}?fieldManager=${RESTORE_MANAGER}`, { send });
   }
 
   /** Sends what `plan` makes of the object, and plans anew while others get in first. It returns the object as it then is. */
@@ -81,7 +92,7 @@ export class ObjectClient {
       const isLoose = tries % 2 === 1;
       const body = asGoWrites(stringifyExact((isLoose ? pinnedLoosely : pinned)(live, patch)));
       try {
-        return await this.call(`${subresource}?fieldManager=${RESTORE_MANAGER}`, body);
+        return await this.call(`${this.path}${subresource}?fieldManager=${RESTORE_MANAGER}`, { patch: body });
       } catch (error) {
         if (!isConflict(error)) throw error;
         if (isLoose) await sleep(Math.random() * LONGEST_PAUSE_MS);
@@ -95,9 +106,9 @@ export class ObjectClient {
     );
   }
 
-  private async call(rest: string, patch?: string): Promise<JsonObject> {
-    // A patch waits for the cluster's webhooks too.
-    const response = await request(this.config, this.path + rest, { patch, timeoutMs: 6 * CALL_TIMEOUT_MS });
+  private async call(path: string, write?: Pick<Call, 'patch' | 'send'>): Promise<JsonObject> {
+    // A write waits for the cluster's webhooks too.
+    const response = await request(this.config, path, { ...write, timeoutMs: 6 * CALL_TIMEOUT_MS });
     this.latest = parseExact(await bodyOf(response)) as JsonObject;
     return this.latest;
   }

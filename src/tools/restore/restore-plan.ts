@@ -76,13 +76,16 @@ function besideNeighbours(live: JsonObject, values: readonly Value[], { order = 
 
 /** What can go back into the object as it is now. It overwrites only what the loss itself left behind. */
 export function planRestore(live: JsonObject, finding: StoredFinding, values: readonly Value[]): Plan {
-  if (textField(live.metadata, 'uid') !== finding.object.uid) {
+  // What a recreate shed belongs to whichever object has the name now.
+  if (finding.rule !== 'recreate' && textField(live.metadata, 'uid') !== finding.object.uid) {
     throw new RestoreRefused('the object was made anew since the finding, or this is another cluster: its uid differs');
   }
   const locator = new Locator();
   const obstacleTo = ({ path, mayReplace, wasSetSince }: Value): string | undefined => {
     const current = locator.valueAt(live, path);
     if (current !== undefined && !mayReplace.some((left) => equal(left, current))) return 'a newer value is in the way';
+    if (current === undefined && finding.rule === 'overwrite')
+      return 'the value that overwrote it has since been removed';
     if (wasSetSince) return 'it was set again after this loss, and then removed';
     // Only a top-level field, or a section of metadata, goes with its last entry.
     const mayLackParent = path.length <= (path[0] === 'metadata' ? 3 : 2);

@@ -11,6 +11,7 @@ export interface Result extends Omit<Plan, 'patch'> {
   /** Those that the API server or a webhook changed or dropped on the way in. */
   readonly altered?: readonly Value[];
   readonly error?: unknown;
+  readonly isCreated?: boolean;
 }
 
 /** The API server, or another webhook, may quote what it refuses. */

@@ -23,9 +23,7 @@ export function configurationOf(stage: Stage, url: string, ca: string, plants: b
     rule(['UPDATE'], '*', '*/*'),
     // An API server makes these as it starts, which shows that the hooks are live.
     rule(['CREATE'], '', 'namespaces'),
-    stage === 'mutate'
-      ? rule(plants ? ['CREATE', 'DELETE'] : ['DELETE'], '*', '*')
-      : rule(['CREATE'], 'apiextensions.k8s.io', 'customresourcedefinitions'),
+    ...(stage === 'validate' || plants ? [rule(['CREATE', 'DELETE'], '*', '*')] : []),
   ];
   const webhook = {
     name: `${stage}.test.patchguard.io`,

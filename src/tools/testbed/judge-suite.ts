@@ -1,6 +1,6 @@
 import { Cases } from '../../engine/cases/cases.js';
 import { findingPaths, isProtected } from '../../engine/cases/recorded.js';
-import { equal, field } from '../../engine/fields/json.js';
+import { equal } from '../../engine/fields/json.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
 import { Guard } from '../../engine/guard/guard.js';
 import { validatePolicy } from '../../engine/policy/parse.js';
@@ -36,10 +36,6 @@ function guardFor({ kinds, planted }: WatchedServer, { file = validatePolicy({})
   });
 }
 
-/** A fixture plays the components that the suite lacks, and so sets what they would. Nothing goes by that. */
-const onlyRepoints = ({ reason, paths, replacedBy }: StoredFinding): boolean =>
-  reason === 'repointed' && paths.every((path) => field(replacedBy, path) !== undefined);
-
 /** The open cases of all recordings. Each API server has a history and CRDs of its own. */
 export async function judgeSuite(
   servers: readonly WatchedServer[],
@@ -59,7 +55,10 @@ export async function judgeSuite(
       observer,
       showValues,
     )) {
-      if (onlyRepoints(finding) || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
+      // A fixture plays the components that the suite lacks: it sets what they would, and deletes what it has made.
+      const isFixtures =
+        finding.severity === 'info' || finding.reason === 'repointed' || finding.reason === 'definition';
+      if (isFixtures || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
       const id = cases.add(finding)?.within.id ?? '';
       const mayBePlant = server.planted > 0 && isLossRule(finding.rule) && finding.reason === 'protected';
       if (mayBePlant && findingPaths(finding).some((part) => isProtected(plants, part) ?? true))

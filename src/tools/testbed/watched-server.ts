@@ -73,7 +73,7 @@ export class WatchedServer {
     if (textField(request.userInfo, 'username') === API_SERVER_USER || request.dryRun === true) return [];
     const { operation, object, oldObject, resource } = request;
     this.cleanUps.note(request);
-    if (operation === 'UPDATE') {
+    if (operation === 'UPDATE' || stage === 'validate') {
       writeFileSync(
         this.descriptor,
         `{"stage":"${stage}","at":"${new Date().toISOString()}","review":${text.trim()}}\n`,

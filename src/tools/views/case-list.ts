@@ -8,11 +8,10 @@ export function caseLine(view: CaseView): string {
 }
 
 export function caseBlock(view: CaseView): string {
-  const { id, open, severity, rule, user, commands } = view;
-  const state = open || severity === 'info' ? [] : ['answered'];
+  const { id, state, severity, rule, user, commands } = view;
   const facts = [userLabel(user), pathsText(view, 400), extentText(view)].filter(Boolean);
   return [
-    [paint(id, 'bold'), paint(severity, SEVERITY_STYLE[severity]), paint(rule), paint(kindLabel(view)), ...state].join(
+    [paint(id, 'bold'), paint(severity, SEVERITY_STYLE[severity]), paint(rule), paint(kindLabel(view)), state].join(
       '  ',
     ),
     ...facts.map((fact) => `  ${paint(fact)}`),

@@ -1,18 +1,31 @@
 import { kindLabel, userLabel } from '../../engine/cases/case-phrases.js';
 import type { CaseDecision } from '../../engine/cases/decision-for-case.js';
-import { isLossRule } from '../../engine/policy/vocabulary.js';
+import { HARMS, isLossRule, isRemovalRule } from '../../engine/policy/vocabulary.js';
 import { counted, listed } from '../../engine/text/phrases.js';
 
 const ALL = Number.POSITIVE_INFINITY;
 
+const VERBS = {
+  removal: { allow: 'remove', protect: 'removing' },
+  overwrite: { allow: 'overwrite', protect: 'overwriting' },
+  deletion: { allow: 'delete', protect: 'deleting' },
+};
+
 /** What a decision will do, for a person to read before it is made. */
 export function coverage(
-  { verb, found, paths = [], leftOpen, outranked }: CaseDecision,
+  { verb, found, paths = [], against, leftOpen, outranked }: CaseDecision,
   expires: string | undefined,
 ): string[] {
-  const [user, named, isLoss] = [userLabel(found.user), listed(paths, ALL), isLossRule(found.rule)];
-  const effect = isLoss
-    ? `${verb === 'allow' ? `lets ${user} remove` : `keeps ${user} from removing`} ${named} from`
+  const user = userLabel(found.user);
+  const named = listed(paths, ALL);
+  const isLoss = isLossRule(found.rule);
+  const harms =
+    verb === 'protect'
+      ? against
+      : HARMS.filter((harm) => harm === (isRemovalRule(found.rule) ? 'removal' : found.rule));
+  const doing = listed(harms.map((harm) => VERBS[harm][verb])).replace(' and ', ' or ');
+  const effect = doing
+    ? `${verb === 'allow' ? `lets ${user}` : `keeps ${user} from`} ${doing}${named && ` ${named} ${harms[0] === 'removal' ? 'from' : 'in'}`}`
     : `silences ${found.rule} for ${user}${named && ` at ${named}`} on`;
   return [
     `This ${effect} any ${kindLabel(found)}, in every namespace, ${expires ? `until ${expires}` : 'for good'}.`,

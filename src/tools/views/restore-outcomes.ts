@@ -41,7 +41,7 @@ function outcomeLines(outcome: Outcome): string {
     paint(word.padEnd(13), style),
     paint(task.finding.id, 'dim'),
     paint(objectLabel(task.finding.object)),
-    paint(pathsOf(values)),
+    paint(task.finding.rule === 'deletion' ? 'the whole object' : pathsOf(values)),
   ];
   const rest = [
     ...plannedLines(outcome),
@@ -75,7 +75,7 @@ export function outcomeSummary(outcomes: readonly Outcome[], applied: boolean): 
   return [
     `${counted(outcomes.length, 'finding')}: ${words.map((word) => `${count(word)} ${word}`).join(', ')}.`,
     partial > 0 && `Of those, ${partial} in part.`,
-    !applied && count('to restore') > 0 && 'Pass --apply to send the patches.',
+    !applied && count('to restore') > 0 && 'Pass --apply to restore.',
   ]
     .filter(Boolean)
     .join(' ');

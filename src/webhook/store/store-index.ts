@@ -17,12 +17,14 @@ const goesBefore = (a: IndexEntry, b: IndexEntry): boolean => (a.rank - b.rank |
 /** What the store holds, from all replicas, without any values. A watch keeps it current. */
 export class StoreIndex {
   private readonly api: StoreApi;
+  private readonly saw?: (metadata: JsonObject) => void;
   private readonly entries = new Map<string, IndexEntry>();
   private bytes = 0;
   private isCurrent = false;
 
-  constructor(api: StoreApi) {
+  constructor(api: StoreApi, saw?: (metadata: JsonObject) => void) {
     this.api = api;
+    this.saw = saw;
   }
 
   get used(): Room {
@@ -53,6 +55,7 @@ export class StoreIndex {
     this.forget(name);
     this.entries.set(name, entry);
     this.bytes += entry.bytes;
+    this.saw?.(metadata);
   }
 
   forget(name: string): void {

@@ -5,6 +5,7 @@ import { explainApiError, statusOf } from '../../io/kube/api-error.js';
 import type { StoreApi } from '../../io/store/store-api.js';
 import { recordName, recordOf, STORE_API_VERSION } from '../../io/store/store-record.js';
 import { StoreBacklog, type Waiting } from './store-backlog.js';
+import type { StoreListener } from './store-writer.js';
 import { type StoreBounds, StoreWriter } from './store-writer.js';
 
 export const STORE_DROPS = ['queue_full', 'full', 'missing', 'refused', 'invalid', 'shutdown'] as const;
@@ -59,8 +60,14 @@ export class StoreQueue {
   private unsettled = 0;
   private droppedAtShutdown = 0;
 
-  constructor(api: StoreApi, bounds: StoreBounds, metrics: Metrics, complain: Complain) {
-    this.writer = new StoreWriter(api, bounds, (reason) => metrics.storeRemovals.inc({ reason }));
+  constructor(
+    api: StoreApi,
+    bounds: StoreBounds,
+    metrics: Metrics,
+    complain: Complain,
+    sawLoss?: StoreListener['sawLoss'],
+  ) {
+    this.writer = new StoreWriter(api, bounds, { removed: (reason) => metrics.storeRemovals.inc({ reason }), sawLoss });
     this.metrics = metrics;
     this.complain = complain;
     const tidy = (): void => {

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { objectField, textField } from '../../engine/fields/json.js';
+import type { KnownLoss } from '../../engine/history/lost-lately.js';
 import { statusOf } from '../../io/kube/api-error.js';
 import type { StoreApi } from '../../io/store/store-api.js';
 import { uncountedQuota } from '../../io/store/store-quota.js';
 import {
   evictionKeyOf,
+  knownLossIn,
   mergeRecords,
   readableRecord,
   type StoreRecord,
@@ -18,6 +20,12 @@ export interface StoreBounds extends Room {
 }
 
 export type Removal = 'expired' | 'evicted';
+
+export interface StoreListener {
+  removed(why: Removal): void;
+  /** Of any replica's record, at the start and whenever it changes. */
+  sawLoss?(loss: KnownLoss): void;
+}
 
 /** A replica fills this much. The rest is for others' writes that its watch has yet to show. */
 const FILL = 0.9;
@@ -33,16 +41,19 @@ export class StoreWriter {
   private readonly bounds: StoreBounds;
   private readonly room: Room;
   private readonly index: StoreIndex;
-  private readonly removed: (why: Removal) => void;
+  private readonly listener: StoreListener;
   private nextWrite = 0;
   private listing: Promise<void> | undefined;
 
-  constructor(api: StoreApi, bounds: StoreBounds, removed: (why: Removal) => void) {
+  constructor(api: StoreApi, bounds: StoreBounds, listener: StoreListener) {
     this.api = api;
     this.bounds = bounds;
     this.room = { records: Math.floor(FILL * bounds.records), bytes: FILL * bounds.bytes };
-    this.index = new StoreIndex(api);
-    this.removed = removed;
+    this.index = new StoreIndex(api, (metadata) => {
+      const loss = knownLossIn(metadata);
+      if (loss) listener.sawLoss?.(loss);
+    });
+    this.listener = listener;
   }
 
   get used(): Room {
@@ -110,7 +121,7 @@ export class StoreWriter {
     await this.turn();
     this.spend();
     try {
-      if (await this.api.remove(name, resourceVersion)) this.removed(why);
+      if (await this.api.remove(name, resourceVersion)) this.listener.removed(why);
       this.index.forget(name);
     } catch (error) {
       if (statusOf(error) !== 409) throw error;

@@ -1,8 +1,10 @@
 import { lineage, pathKey } from '../../fields/path.js';
 import { parsePathList } from '../../fields/path-parser.js';
-import { ALLOW_REMOVAL, LAST_APPLIED, LOSS_RULE_OF } from '../../policy/vocabulary.js';
+import type { RuleId } from '../../policy/vocabulary.js';
+import { ALLOW_REMOVAL, LAST_APPLIED, REMOVAL_RULE_OF } from '../../policy/vocabulary.js';
 import { hasStatusEntry } from '../../write/halves.js';
 import type { Write } from '../../write/write.js';
+import type { Evidence } from '../evidence.js';
 import { inMetadata, type Loss } from '../loss.js';
 import { type Reason, SILENT } from '../reason.js';
 
@@ -20,22 +22,28 @@ function isBookkeeping(loss: Loss, { stored }: Write): boolean {
   return loss.path[2] === LAST_APPLIED || loss.path[2] === ALLOW_REMOVAL || hasStatusEntry(entries);
 }
 
-/** The policy or the write itself says that the loss is meant, or it is routine. */
-export const declared: Reason = (loss, evidence) => {
+/** The policy or the write itself says that the loss is meant. */
+export function isDeclared(loss: Loss, evidence: Evidence, rule: RuleId): boolean {
   const { write, policy, roles } = evidence;
-  const { update, stored } = write;
   const annotated = evidence.remember('annotated', write, annotatedPaths);
-  const allows = evidence.remember('allows', loss.area, (area) =>
-    policy.allows(LOSS_RULE_OF[area], update, () => write.writer.manager),
+  const allows = evidence.remember('allows', rule, () => policy.allows(rule, write.update, () => write.writer.manager));
+  return (
+    (write.update.dryRun && roles.bears('dryRun')) ||
+    (annotated.size > 0 && lineage(loss.path).some((key) => annotated.has(key))) ||
+    allows([loss])
   );
+}
+
+/** It is declared, or routine. */
+export const declared: Reason = (loss, evidence) => {
+  const { write, roles } = evidence;
+  const { update, stored } = write;
   const isMeant =
-    (update.dryRun && roles.bears('dryRun')) ||
     (write.terminating && inMetadata(loss, 'finalizers')) ||
     (loss.area === 'metadata' && roles.bears('moving')) ||
     // With a status subresource, a main write cannot touch status: the API server cleared it by itself.
     (loss.area === 'status' && update.subresource === '' && hasStatusEntry(stored.entries)) ||
     isBookkeeping(loss, write) ||
-    (annotated.size > 0 && lineage(loss.path).some((key) => annotated.has(key))) ||
-    allows([loss]);
+    isDeclared(loss, evidence, REMOVAL_RULE_OF[loss.area]);
   return isMeant ? SILENT : undefined;
 };

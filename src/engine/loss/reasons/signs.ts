@@ -10,7 +10,6 @@ const WHY: Readonly<Record<Sign, string>> = {
   'atomic-item': "The list is atomic and another wrote it last, so this may be the writer's own.",
   embedded: 'It was inside a JSON or YAML string that the writer rendered afresh.',
   defaulted: 'The write may have left it out: a missing field comes back as its default.',
-  repointed: 'The policy protects {path}, and another had set it.',
 };
 
 /** Being the owner excuses neither: an old version erases any field, and an atomic list is all its last writer's. */
