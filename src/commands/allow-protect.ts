@@ -22,7 +22,7 @@ interface AnswerFlags extends CaseFlags {
 /** Standard output is the manifest alone, so that it can go to a file. */
 export async function answer(verb: Verb, id: string, files: readonly string[], flags: AnswerFlags): Promise<number> {
   const { found, finding } = await findCase(id, files, flags);
-  const given = decisionFor(verb, found, { paths: flags.path ?? [], ofFinding: finding?.paths });
+  const given = decisionFor(verb, found, { ...flags, paths: flags.path ?? [], ofFinding: finding?.paths });
   const vital = builtInsAllowed(given);
   if (vital.length > 0 && !flags.for && !flags.force)
     throw new InputError(

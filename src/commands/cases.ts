@@ -2,10 +2,11 @@ import { viewOf } from '../engine/cases/case-view.js';
 import { CommandLines } from '../engine/cases/command-lines.js';
 import { jsonText } from '../engine/fields/json-text.js';
 import { counted } from '../engine/text/phrases.js';
-import { caseBlock, HOW_TO_ANSWER } from '../tools/views/case-list.js';
+import { caseTable } from '../tools/views/case-list.js';
 import { explanation } from '../tools/views/explanation.js';
 import { markdownMarkup, terminalMarkup } from '../tools/views/markup.js';
-import { print } from '../tools/views/terminal.js';
+import { statesText } from '../tools/views/overview.js';
+import { paint, print } from '../tools/views/terminal.js';
 import type { CaseFlags } from './flags.js';
 import { findCase, readCases } from './read-cases.js';
 
@@ -22,11 +23,13 @@ export async function listCases(
     const answered = views.filter((view) => !view.open && view.state !== 'settled');
     await print(jsonText({ cases: flags.all ? views : open, answered }, 2));
   } else {
-    for (const view of views) await print(`${caseBlock(view)}\n`);
-    const rest =
-      all.length > views.length ? ` --all lists ${all.length - views.length} more, answered or with only info.` : '';
-    await print(`${counted(open.length, 'case is', 'cases are')} open.${rest}`);
-    if (open.length > 0) await print(HOW_TO_ANSWER);
+    const width = process.stdout.isTTY ? process.stdout.columns : undefined;
+    const hidden = all.length - views.length;
+    const rest = hidden > 0 ? ` --all also lists ${counted(hidden, 'settled case')}.` : '';
+    if (views.length > 0) await print(`${caseTable(views, Date.now(), width).join('\n')}\n`);
+    await print((views.length > 0 ? statesText(views) : 'No case needs an answer.') + rest);
+    const next = views.find(({ commands }) => commands.explain)?.commands.explain;
+    if (next) await print(paint(`Next: ${next}`));
   }
   return unreadable > 0 ? 2 : 0;
 }
@@ -38,7 +41,7 @@ export async function explain(
 ): Promise<number> {
   const { found, finding = found.sample, unreadable } = await findCase(id, files, flags);
   // A bug report goes to someone who has no use for this cluster's commands.
-  const [markup, lines] = flags.output === 'text' ? [terminalMarkup, new CommandLines(files, flags)] : [markdownMarkup];
-  await print(explanation(found, viewOf(found, lines), finding, markup));
+  const lines = flags.output === 'text' ? new CommandLines(files, flags) : undefined;
+  await print(explanation(found, finding, lines ? terminalMarkup : markdownMarkup, lines));
   return unreadable > 0 ? 2 : 0;
 }

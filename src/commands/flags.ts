@@ -223,8 +223,8 @@ export function sourceOptions(): Option[] {
   ];
 }
 
-export function caseOptions(source = storeOptions()): Option[] {
-  return [...source, policiesOption().default(undefined, 'beside the store'), policyOption()];
+export function caseOptions(): Option[] {
+  return [...sourceOptions(), policiesOption().default(undefined, 'beside the store'), policyOption()];
 }
 
 export function answerOptions(): Option[] {

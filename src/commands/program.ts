@@ -43,7 +43,7 @@ export function program(): Command {
 
   root.commandsGroup('Every day:');
   command('cases [files...]', 'list who loses what, the most pressing first', [
-    ...caseOptions(sourceOptions()),
+    ...caseOptions(),
     outputOption('table', 'json'),
   ])
     .option('--all', 'list settled cases too')
@@ -59,7 +59,7 @@ export function program(): Command {
   command('protect <id> [files...]', 'answer a case: its writes are a bug, so block them', answerOptions()).action(
     async (id, files, flags) => exit((await import('./allow-protect.js')).answer('protect', id, files, flags)),
   );
-  command('restore [files...]', 'undo losses: show the plan, or carry it out', caseOptions(sourceOptions()))
+  command('restore [files...]', 'undo losses: show the plan, or carry it out', caseOptions())
     .addOption(showValuesOption())
     .addOption(repeatable('--path <path>', 'restore only this path'))
     .option('--apply', 'carry the plan out')
@@ -76,7 +76,7 @@ export function program(): Command {
     showValuesOption(),
   ]).action(async (files, flags) => (await import('./findings.js')).findings(files, flags));
   command('report [files...]', 'sum the cases up as text, JSON or a web page', [
-    ...caseOptions(sourceOptions()),
+    ...caseOptions(),
     outputOption('table', 'json', 'markdown', 'html'),
     new Option('--suggest-policy', 'draft allow and protect entries instead').conflicts('output'),
     showValuesOption(),

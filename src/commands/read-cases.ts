@@ -32,7 +32,7 @@ export async function policyInForce(
 
 /** Only the objects can tell whether their values are back. */
 async function settleRestored(losses: Map<StoredFinding, Case>, policy: Policy, flags: CaseFlags): Promise<void> {
-  const inDoubt = [...losses].filter(([, { state }]) => state === 'lost');
+  const inDoubt = [...losses].filter(([, { isOpen }]) => !isOpen);
   if (inDoubt.length === 0) return;
   const { loadKubeConfig } = await import('../io/kube/kubeconfig.js');
   const { unrestored } = await import('../tools/restore/still-lost.js');

@@ -2,9 +2,12 @@ import type { Severity } from '../policy/vocabulary.js';
 import type { Case, CaseState } from './case.js';
 import { patternsOf } from './case-paths.js';
 import type { CommandLines } from './command-lines.js';
+import type { Outcomes } from './counting.js';
 
 /** A case as every output has it, and the shape of `cases --output json`. */
-export interface CaseView extends Pick<Case, 'id' | 'user' | 'group' | 'kind' | 'rule' | 'objects' | 'openObjects'> {
+export interface CaseView
+  extends Pick<Case, 'id' | 'user' | 'group' | 'kind' | 'rule' | 'objects' | 'openObjects'>,
+    Readonly<Outcomes> {
   readonly state: CaseState;
   readonly open: boolean;
   readonly severity: Severity;
@@ -25,7 +28,7 @@ export interface CaseView extends Pick<Case, 'id' | 'user' | 'group' | 'kind' | 
 
 export function viewOf(found: Case, lines?: CommandLines): CaseView {
   const { id, user, group, kind, rule, severity, objects, openObjects, paths, few } = found;
-  const { findings, caseWrites: writes, wouldDeny } = found.amounts;
+  const { findings, caseWrites: writes, wouldDeny, wouldAlsoDeny, denied, repaired } = found.amounts;
   return {
     id,
     user,
@@ -40,6 +43,9 @@ export function viewOf(found: Case, lines?: CommandLines): CaseView {
     findings,
     writes,
     wouldDeny,
+    wouldAlsoDeny,
+    denied,
+    repaired,
     paths: patternsOf(paths.all),
     openPaths: patternsOf(paths.open),
     owners: few.owners,

@@ -12,7 +12,7 @@ import { type Amounts, addAmounts, firstTimeOf, noAmounts } from './counting.js'
 export interface Level extends Amounts, Pick<StoredFinding, 'id' | 'time' | 'hint' | 'severity'> {}
 
 /** The most pressing first. docs/cases.md says when a case is in each. */
-const STATES = ['blocking', 'open', 'lost', 'settled'] as const;
+export const STATES = ['blocking', 'open', 'lost', 'settled'] as const;
 export type CaseState = (typeof STATES)[number];
 
 const FEW = 10;
@@ -129,6 +129,7 @@ export function worstCaseFirst(a: Case, b: Case): number {
   const rank = ({ state, severity, openObjects, amounts }: Case): number[] => [
     -STATES.indexOf(state),
     rankOf(severity),
+    amounts.denied,
     Number(amounts.wouldDeny > 0),
     openObjects,
     amounts.caseWrites,

@@ -1,9 +1,14 @@
+import type { Filters } from '../findings/filters.js';
 import { escapeGlob } from '../policy/patterns.js';
 import { HOME_NAMESPACE } from '../policy/vocabulary.js';
 import type { Case } from './case.js';
 import { OTHER_USERS } from './cases.js';
 
-type SourceFlags = Partial<Record<'store' | 'policies' | 'kubeconfig' | 'context', string>>;
+interface SourceFlags extends Filters, Partial<Record<'store' | 'policies' | 'kubeconfig' | 'context', string>> {
+  readonly policy?: readonly string[];
+}
+
+export type CaseVerb = 'explain' | 'allow' | 'protect' | 'restore' | 'findings';
 
 /** One word to a POSIX shell, whatever it holds. */
 export function shellWord(text: string): string {
@@ -11,21 +16,37 @@ export function shellWord(text: string): string {
 }
 
 const line = (...words: string[]): string => ['patchguard', ...words].map(shellWord).join(' ');
-const flag = (name: string, value: string | undefined): string[] => (value ? [`--${name}`, value] : []);
+const flag = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [`--${name}`, value]);
+
+const fileWord = (file: string): string => (file === '-' ? 'FILE' : file.replace(/^-/, './-'));
+
+/** The commands that can answer a case. */
+export function verbsFor({ user, rule, paths, hasLostValues }: Case): CaseVerb[] {
+  if (user === OTHER_USERS) return [];
+  const verbs: CaseVerb[] = ['explain', 'allow'];
+  if (rule === 'deletion' || paths.pressing.some(({ harms }) => harms.size > 0)) verbs.push('protect');
+  return hasLostValues ? [...verbs, 'restore'] : verbs;
+}
 
 /** Commands that read the same findings as this run did. Standard input is gone by then. */
 export class CommandLines {
-  private readonly source: readonly string[];
   private readonly cluster: readonly string[];
+  private readonly source: readonly string[];
+  private readonly policy: readonly string[];
+  /** Those that can leave out a part of a case. Its id says the rest. */
+  private readonly filters: readonly string[];
 
-  constructor(files: readonly string[], { store, policies, kubeconfig, context }: SourceFlags) {
+  constructor(files: readonly string[], flags: SourceFlags) {
+    const { store, policies, policy = [], kubeconfig, context, namespace, name, id, since } = flags;
     this.cluster = [...flag('kubeconfig', kubeconfig), ...flag('context', context)];
     this.source = [
-      ...files.map((file) => (file === '-' ? 'FILE' : file.replace(/^-/, './-'))),
+      ...files.map(fileWord),
       ...flag('store', store === HOME_NAMESPACE ? undefined : store),
       ...this.cluster,
-      ...flag('policies', policies),
     ];
+    this.policy = [...flag('policies', policies), ...policy.flatMap((file) => flag('policy', fileWord(file)))];
+    const from = since === undefined ? undefined : new Date(since).toISOString();
+    this.filters = Object.entries({ namespace, name, id, since: from }).flatMap((filter) => flag(...filter));
   }
 
   takeBack(namespace: string, decision: string): string {
@@ -35,24 +56,16 @@ export class CommandLines {
   }
 
   restoreFinding(id: string): string {
-    return line('restore', ...this.source, '--id', escapeGlob(id));
+    return line('restore', ...this.source, ...this.policy, '--id', escapeGlob(id));
   }
 
-  /** Those that apply to this case. */
-  forCase({
-    id,
-    user,
-    rule,
-    paths,
-    hasLostValues,
-  }: Case): Partial<Record<'explain' | 'allow' | 'protect' | 'restore', string>> {
-    if (user === OTHER_USERS) return {};
-    const about = (verb: string): string => line(verb, id, ...this.source);
-    return {
-      explain: about('explain'),
-      allow: about('allow'),
-      ...((rule === 'deletion' || paths.pressing.some(({ harms }) => harms.size > 0)) && { protect: about('protect') }),
-      ...(hasLostValues && { restore: line('restore', ...this.source, '--case', id) }),
-    };
+  about({ id }: Pick<Case, 'id'>, verb: CaseVerb): string {
+    const { source, policy, filters } = this;
+    const words = verb === 'restore' || verb === 'findings' ? [...source, '--case', id] : [id, ...source];
+    return line(verb, ...words, ...(verb === 'findings' ? [] : policy), ...filters);
+  }
+
+  forCase(found: Case): Partial<Record<CaseVerb, string>> {
+    return Object.fromEntries(verbsFor(found).map((verb) => [verb, this.about(found, verb)]));
   }
 }

@@ -5,19 +5,33 @@ import { writeOf } from '../findings/finding.js';
 import { addHooks, type Hooks, hooksOf, writesIn } from '../findings/tally.js';
 import { parseInstant } from '../text/instant.js';
 
-/** One write may have several findings. In each of these sums it counts once. */
-export interface Amounts {
-  findings: number;
-  /** Under one rule and severity. */
-  writes: number;
-  wouldDeny: number;
-  /** Under one rule. */
-  caseWrites: number;
-  /** Under any rule. */
-  deniedWrites: number;
+/** What became of writes. */
+export interface Outcomes {
+  denied: number;
+  repaired: number;
+  /** Let through, where enforce mode would deny them. */
+  wouldAlsoDeny: number;
 }
 
-export const noAmounts = (): Amounts => ({ findings: 0, writes: 0, wouldDeny: 0, caseWrites: 0, deniedWrites: 0 });
+/** One write may have several findings. In each of these sums it counts once. */
+export interface Amounts extends Outcomes {
+  findings: number;
+  /** Under one rule and severity. `wouldDeny` holds those that were denied or repaired too. */
+  writes: number;
+  wouldDeny: number;
+  /** Under one rule, as the outcomes are. */
+  caseWrites: number;
+  /** Under any rule. */
+  allWouldDeny: number;
+  allWouldAlsoDeny: number;
+  allDenied: number;
+  allRepaired: number;
+}
+
+export const noAmounts = (): Amounts => ({
+  ...{ findings: 0, writes: 0, caseWrites: 0, wouldDeny: 0, wouldAlsoDeny: 0, denied: 0, repaired: 0 },
+  ...{ allWouldDeny: 0, allWouldAlsoDeny: 0, allDenied: 0, allRepaired: 0 },
+});
 
 export function addAmounts(sum: Amounts, added: Amounts): Amounts {
   for (const key of Object.keys(noAmounts()) as (keyof Amounts)[]) sum[key] += added[key];
@@ -26,20 +40,29 @@ export function addAmounts(sum: Amounts, added: Amounts): Amounts {
 
 /** When the first of a finding's writes came, in milliseconds since 1970. */
 export function firstTimeOf({ firstTime, time }: StoredFinding): number {
-  const [first, last] = [parseInstant(firstTime ?? ''), Date.parse(time)];
+  const first = parseInstant(firstTime ?? '');
+  const last = Date.parse(time);
   return Number.isNaN(first) ? last : Math.min(first, last);
 }
 
 /** What has been read under one finding id. */
-interface Known {
+interface Known extends Outcomes {
   readonly firstLine: number;
   hooks: Hooks;
   writes: number;
   wouldDeny: number;
 }
 
-/** Three for each record that a store can hold. In a log, the findings of one write stand together. */
-const SUMS_REMEMBERED = 300_000;
+/** Five for each record that a store can hold. In a log, the findings of one write stand together. */
+const SUMS_REMEMBERED = 500_000;
+
+/** A record of the store knows its outcomes. In a log, the writes of one id share theirs, and a denial has the last word. */
+function outcomesOf({ action, landed = 0, ...record }: StoredFinding, known: Known): Outcomes {
+  const { denied = action === 'denied' ? known.writes - landed : known.denied } = record;
+  const { repaired = Math.min(action === 'repaired' ? known.writes : known.repaired, known.writes - landed - denied) } =
+    record;
+  return { denied, repaired, wouldAlsoDeny: Math.max(known.wouldDeny - denied - repaired, 0) };
+}
 
 /** Counts writes as the store does, however many hooks, replicas and overlapping logs tell of each. */
 export class Counting {
@@ -70,25 +93,45 @@ export class Counting {
     known.wouldDeny += moreDenied;
     const write = hash(writeOf(finding), finding.cluster ?? '', finding.time, `${finding.repeats}`);
     const onceUnder = (scope: string, count: number): number => {
-      if (count === 0) return 0;
+      if (count <= 0) return count;
       const before = this.counted.get(write + hash(scope)) ?? 0;
       this.counted.set(write + hash(scope), Math.max(before, count));
       return Math.max(count - before, 0);
     };
+    const outcomes = outcomesOf(finding, known);
+    const denied = outcomes.denied - known.denied;
+    const repaired = outcomes.repaired - known.repaired;
+    const wouldAlsoDeny = outcomes.wouldAlsoDeny - known.wouldAlsoDeny;
+    Object.assign(known, outcomes);
     return {
       findings: Number(isNew),
       writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
       wouldDeny: moreDenied,
       caseWrites: onceUnder(finding.rule, moreWrites),
-      deniedWrites: onceUnder('denied', moreDenied),
+      denied: onceUnder(`${finding.rule} denied`, denied),
+      repaired: onceUnder(`${finding.rule} repaired`, repaired),
+      wouldAlsoDeny: onceUnder(`${finding.rule} would also deny`, wouldAlsoDeny),
+      allWouldDeny: onceUnder('would deny', moreDenied),
+      allWouldAlsoDeny: onceUnder('would also deny', wouldAlsoDeny),
+      allDenied: onceUnder('denied', denied),
+      allRepaired: onceUnder('repaired', repaired),
     };
   }
 
   private read(finding: StoredFinding): { known: Known; isNew: boolean; moreWrites: number } {
     const { id, time, stage = '', action, repeats, writes } = finding;
-    const [key, line] = [hash(id), hash(id, time, stage, action, `${repeats}`)];
+    const key = hash(id);
+    const line = hash(id, time, stage, action, `${repeats}`);
     const earlier = this.known.get(key);
-    const known = earlier ?? { firstLine: line, hooks: [0, 0, 0], writes: 0, wouldDeny: 0 };
+    const known = earlier ?? {
+      firstLine: line,
+      hooks: [0, 0, 0],
+      writes: 0,
+      wouldDeny: 0,
+      wouldAlsoDeny: 0,
+      denied: 0,
+      repaired: 0,
+    };
     const isCopy = earlier && (earlier.firstLine === line || this.laterLines.has(line));
     if (earlier) this.laterLines.add(line);
     else this.known.set(key, known);

@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import type { JsonObject } from '../fields/json.js';
 import { PathError, parsePath } from '../fields/path-parser.js';
+import type { Filters } from '../findings/filters.js';
 import { builtInPolicy } from '../policy/built-in.js';
 import { POLICY_OBJECT } from '../policy/decisions.js';
 import { anyGlob, escapeGlob, PathPatterns } from '../policy/patterns.js';
@@ -15,11 +16,15 @@ import { patternsOf, type SeenPath } from './case-paths.js';
 
 export type Verb = 'allow' | 'protect';
 
+/** From --namespace and --name. */
+type Scope = Pick<Filters, 'namespace' | 'name'>;
+
 export interface CaseDecision {
   readonly verb: Verb;
   readonly found: Case;
   /** Undefined where the entry covers the whole rule. */
   readonly paths: readonly string[] | undefined;
+  readonly scope: Scope;
   /** What a `protect` entry is against. */
   readonly against: readonly Harm[];
   /** The open paths of the case that it leaves open. */
@@ -67,7 +72,7 @@ function pathsFor(verb: Verb, { id, rule, paths }: Case, chosen: Choice): readon
   );
 }
 
-export interface Choice {
+export interface Choice extends Scope {
   /** From --path. */
   readonly paths: readonly string[];
   /** Where a finding was named in place of its case, its paths. */
@@ -89,6 +94,7 @@ export function decisionFor(verb: Verb, found: Case, chosen: Choice = { paths: [
     verb,
     found,
     paths,
+    scope: { namespace: chosen.namespace?.trim(), name: chosen.name?.trim() },
     against:
       found.rule === 'deletion' ? ['deletion'] : HARMS.filter((harm) => answered.some(({ harms }) => harms.has(harm))),
     leftOpen: patternsOf(found.paths.open.filter((seen) => !isAnswered(seen))),
@@ -96,11 +102,13 @@ export function decisionFor(verb: Verb, found: Case, chosen: Choice = { paths: [
   };
 }
 
-export function entryOf({ verb, found: { user, group, kind, rule }, paths, against }: CaseDecision): JsonObject {
+export function entryOf({ verb, found: { user, group, kind, rule }, paths, scope, against }: CaseDecision): JsonObject {
   return {
     users: [escapeGlob(user)],
     groups: [escapeGlob(group)],
     kinds: [escapeGlob(kind)],
+    ...(scope.namespace !== undefined && { namespaces: [scope.namespace] }),
+    ...(scope.name !== undefined && { names: [scope.name] }),
     ...(verb === 'allow' && !isRemovalRule(rule) && { rules: [rule] }),
     ...(verb === 'protect' && against.some((harm) => harm !== 'removal') && { against: [...against] }),
     ...(paths && { paths: [...paths] }),

@@ -1,81 +1,109 @@
 import type { StoredFinding } from '../findings/finding.js';
-import { isLossRule } from '../policy/vocabulary.js';
+import { isRemovalRule } from '../policy/vocabulary.js';
+import { clientOf, type Deed, type Remedy } from './clients.js';
 
-/** What an author is likely to find in the code, in controller-runtime's terms. */
-export interface Mistake {
-  readonly what: string;
-  readonly fix: string;
+/** A webhook cannot tell an update from a patch, so no cause names either. With no fix, the finding's hint is it. */
+interface Mistake {
+  readonly cause: string;
+  readonly fix?: string;
+  readonly remedy?: Remedy;
 }
 
-const MISTAKES = {
+const CONFLICTS: Mistake = {
+  cause: 'The writer sends a copy that is out of date: it wrote the object since, or its cache lags.',
+  remedy: 'retry',
+};
+
+/** By rule, or by what tells one finding of a rule from another. */
+const MISTAKES: Readonly<Record<string, Mistake>> = {
   'old-types': {
-    what: 'Update with old types, or a struct assigned whole. Update sends the whole object, so each field that the Go types lack or the code leaves unset is removed.',
-    fix: 'Copy the object, change only your fields, and send client.Patch(ctx, obj, client.MergeFrom(copy)). Upgrade the API module too.',
+    cause: 'The writer sends back the whole object, or a whole part of it, without the fields that it does not know.',
+    fix: 'Send a patch that holds only the fields that you change.',
+    remedy: 'patch',
   },
   'assigned-whole': {
-    what: "A map or list assigned whole, as in obj.Labels = wanted. It drops every entry that is not the controller's own.",
-    fix: 'Put your entries into the map or list that you read, as maps.Copy(obj.Labels, wanted) does, or use server-side apply.',
+    cause: 'The writer replaces a whole map or list with its own entries.',
+    fix: 'Add your entries to the map or list that you read, or use server-side apply.',
+    remedy: 'entries',
   },
   'lost-hold': {
-    what: 'Finalizers or ownerReferences assigned whole, or sent in a merge patch from an old copy, which replaces the list.',
-    fix: 'Use controllerutil.AddFinalizer and SetControllerReference on the object that you read, and patch with client.MergeFromWithOptimisticLock.',
+    cause: 'The writer sends a list of finalizers or ownerReferences that it built anew, or read too long ago.',
+    fix: 'Change only your own entry in the list that you just read, and send its resourceVersion.',
+    remedy: 'hold',
   },
   conditions: {
-    what: "A conditions list built anew, or sent in a merge patch from an old copy. It replaces other controllers' conditions.",
-    fix: 'Call meta.SetStatusCondition on the list that you read, and patch with client.MergeFromWithOptimisticLock.',
+    cause: 'The writer sends a list of conditions that it built anew, or read too long ago.',
+    fix: 'Change only your own condition in the list that you just read, and send its resourceVersion.',
+    remedy: 'condition',
   },
-  'status-anew': {
-    what: 'A status built from nothing, or Status().Update with old types. It drops each field that this code does not set.',
-    fix: 'Change the status that you read, and send Status().Patch(ctx, obj, client.MergeFrom(copy)).',
+  'status-drop': {
+    cause: 'The writer sends a whole status, without the fields that it does not set or know.',
+    fix: 'Send a patch to /status that holds only the fields that you change.',
+    remedy: 'status',
+  },
+  unserved: {
+    cause: 'The writer uses an old API version, which lacks the field.',
+    fix: 'Move it to the newest API version.',
+  },
+  overwrite: {
+    cause: 'The writer sets a field that another had set, perhaps from a default or an old copy.',
+    fix: 'Leave the field out of what you send, or agree on one owner for it.',
+    remedy: 'patch',
+  },
+  deletion: {
+    cause: 'The writer deletes the object, perhaps in a clean-up that selects too much.',
+    fix: 'Delete only what you created: check its ownerReferences or labels first.',
+  },
+  definition: {
+    cause: 'The writer deletes a CRD, as an uninstall may, and every object of that kind goes with it.',
+    fix: 'Keep CRDs out of what is uninstalled or pruned. Only a backup brings those objects back.',
+  },
+  'after-denial': {
+    cause: 'The writer deletes the object when its update fails.',
+    fix: 'Report the error and try again later, in place of deleting.',
+  },
+  recreate: {
+    cause: 'The writer deletes the object and creates it from its own template, which lacks what others had added.',
+    fix: 'Change the object in place. Where a field is immutable, copy what you did not set into the new object.',
+    remedy: 'in-place',
   },
   'status-discarded': {
-    what: 'Status set before an Update. The API server ignores it there, and its answer overwrites it in memory.',
-    fix: 'Call Update first, then set status, then call Status().Update.',
+    cause: 'The writer sends status with the rest of the object, where the API server ignores it.',
+    remedy: 'status',
   },
-  'same-copy': {
-    what: 'A stale object sent as a patch, as with client.Merge, or retried without a new Get. Its old resourceVersion gets a 409 each time.',
-    fix: 'Patch with client.MergeFrom(copy), which sends only the difference, and Get again inside retry.RetryOnConflict.',
-  },
-  conflicts: {
-    what: 'Several writes in one reconcile from one copy, or a copy from a cache that lags.',
-    fix: 'Gather the changes into one patch at the end of the reconcile, and Get again before a retry.',
-  },
-} satisfies Record<string, Mistake>;
+  'status-rollback': { cause: 'The writer works status out from an old copy of the object.' },
+  'same-copy': { cause: 'The writer sends the same old copy again, and gets a 409 each time.', remedy: 'retry' },
+  'stale-write': CONFLICTS,
+  'conflict-burst': CONFLICTS,
+  'write-loop': { cause: 'The writer writes on every pass, and each write may wake it again.' },
+  'timestamp-only': { cause: 'The writer applies empty values, or an object that has not changed.' },
+  'field-fight': { cause: 'Two writers each set this field to a value of their own.' },
+  'written-back': { cause: 'The writer removes a value that another still wants, and that one sets it again.' },
+};
 
-const BY_RULE = new Map<string, Partial<Mistake>>([
-  ['status-discarded', MISTAKES['status-discarded']],
-  ['status-rollback', { what: 'Status computed from an old copy, and patched with no resourceVersion to stop it.' }],
-  ['stale-write', MISTAKES.conflicts],
-  ['conflict-burst', MISTAKES.conflicts],
-  ['write-loop', { what: 'A write on every pass of Reconcile. Each one wakes the controller again.' }],
-  [
-    'timestamp-only',
-    { what: 'An apply of a struct whose empty maps or lists are serialised, or of one that has not changed.' },
-  ],
-  ['field-fight', { what: 'Two writers that each reconcile this field to a value of their own.' }],
-]);
-
-function behindLoss({ rule, bug, paths: [path = ''] }: StoredFinding): Mistake {
-  if (/^metadata\.(finalizers|ownerReferences)/.test(path)) return MISTAKES['lost-hold'];
-  if (rule === 'status-drop') return MISTAKES[/conditions(\[[^\]]*\])*$/i.test(path) ? 'conditions' : 'status-anew'];
-  const isMember =
-    rule === 'metadata-clobber' ||
-    (bug ? bug === 'assigned-whole' : /\]$|^\w*[dD]ata\b|\.(labels|annotations)\b/.test(path));
-  return MISTAKES[isMember ? 'assigned-whole' : 'old-types'];
+function nameOf({ rule, reason, bug, paths: [path = ''] }: StoredFinding): string {
+  if (['unserved', 'definition', 'after-denial', 'same-copy'].includes(reason)) return reason;
+  if (!isRemovalRule(rule)) return bug === 'same-copy' ? bug : rule;
+  if (/^metadata\.(finalizers|ownerReferences)/.test(path)) return 'lost-hold';
+  if (rule === 'status-drop') return /conditions(\[[^\]]*\])*$/i.test(path) ? 'conditions' : rule;
+  const isEntry = bug ? bug === 'assigned-whole' : /\]$|^\w*[dD]ata\b|\.(labels|annotations)\b/.test(path);
+  return isEntry || rule === 'metadata-clobber' ? 'assigned-whole' : 'old-types';
 }
 
-/** Where nothing more is known of a rule, the finding's own hint is the fix. */
-export function mistakeBehind(finding: StoredFinding): Mistake {
-  const { rule, reason, hint, bug } = finding;
-  if (isLossRule(rule) && reason !== 'unserved') return behindLoss(finding);
-  if (reason === 'unserved')
-    return {
-      what: 'A write through an old API version, which lacks the field.',
-      fix: 'Move the controller to the newest API version.',
-    };
-  return {
-    what: '',
-    fix: hint,
-    ...(reason === 'same-copy' || bug === 'same-copy' ? MISTAKES['same-copy'] : BY_RULE.get(rule)),
-  };
+function deedOf({ rule, reason }: StoredFinding): Deed | undefined {
+  if (isRemovalRule(rule)) return reason === 'unserved' ? undefined : 'removal';
+  if (rule === 'deletion') return reason === 'definition' || reason === 'after-denial' ? undefined : rule;
+  return rule === 'overwrite' || rule === 'recreate' ? rule : undefined;
+}
+
+/** The likely cause, and the fix in the writer's own terms. A rule of a later version has no cause. */
+export function mistakeBehind(finding: StoredFinding): { cause: string; fix: string } {
+  const client = clientOf(finding);
+  const deed = deedOf(finding);
+  const advice = deed && client?.advice?.[deed];
+  if (advice) return { cause: advice[0], fix: advice[1] };
+  const name = nameOf(finding);
+  const { cause = '', fix = finding.hint, remedy } = (Object.hasOwn(MISTAKES, name) && MISTAKES[name]) || {};
+  const call = remedy && client?.calls?.[remedy];
+  return { cause, fix: call ? `${fix} In ${client.name}, ${call}.` : fix };
 }

@@ -5,7 +5,7 @@ import type { Case } from './case.js';
 import { type CaseView, viewOf } from './case-view.js';
 import type { Cases, Counted } from './cases.js';
 import type { CommandLines } from './command-lines.js';
-import { addAmounts, noAmounts } from './counting.js';
+import { addAmounts, noAmounts, type Outcomes } from './counting.js';
 import type { PolicyEffects } from './preview.js';
 import { type Ranked, Rankings } from './rankings.js';
 import { type WriteBack, WriteBacks } from './write-backs.js';
@@ -17,6 +17,7 @@ export interface RuleCount {
   /** What those findings stand for, with their repeats and the writes of loops, bursts and sums. */
   readonly writes: number;
   readonly wouldDeny: number;
+  readonly wouldAlsoDeny: number;
   /** Of the latest finding. */
   readonly id: string;
   readonly time: string;
@@ -25,7 +26,7 @@ export interface RuleCount {
   readonly restore?: string;
 }
 
-export interface Counts extends Record<Severity, number> {
+export interface Counts extends Record<Severity, number>, Readonly<Outcomes> {
   readonly findings: number;
   /** Writes, each of which may have several findings. */
   readonly wouldDeny: number;
@@ -60,13 +61,18 @@ export interface Report extends Counts {
 }
 
 function countsOf(cases: readonly Case[]): Counts {
-  const counts = { findings: 0, error: 0, warning: 0, info: 0, wouldDeny: 0 };
-  for (const { severity, findings, deniedWrites } of cases.flatMap(({ levels }) => levels)) {
-    counts.findings += findings;
-    counts[severity] += findings;
-    counts.wouldDeny += deniedWrites;
-  }
-  return counts;
+  const levels = cases.flatMap((found) => found.levels);
+  const sum = levels.reduce(addAmounts, noAmounts());
+  const bySeverity = { error: 0, warning: 0, info: 0 };
+  for (const { severity, findings } of levels) bySeverity[severity] += findings;
+  return {
+    findings: sum.findings,
+    ...bySeverity,
+    wouldDeny: sum.allWouldDeny,
+    wouldAlsoDeny: sum.allWouldAlsoDeny,
+    denied: sum.allDenied,
+    repaired: sum.allRepaired,
+  };
 }
 
 function rulesOf(cases: readonly Case[], lines: CommandLines): RuleCount[] {
@@ -75,9 +81,9 @@ function rulesOf(cases: readonly Case[], lines: CommandLines): RuleCount[] {
     const { rule, severity, id, time, hint } = alike.reduce((a, b) =>
       Date.parse(b.time) > Date.parse(a.time) ? b : a,
     );
-    const { findings, writes, wouldDeny } = alike.reduce(addAmounts, noAmounts());
+    const { findings, writes, wouldDeny, wouldAlsoDeny } = alike.reduce(addAmounts, noAmounts());
     const restore = isLossRule(rule) ? lines.restoreFinding(id) : undefined;
-    return { rule, severity, count: findings, writes, wouldDeny, id, time, fix: hint, restore };
+    return { rule, severity, count: findings, writes, wouldDeny, wouldAlsoDeny, id, time, fix: hint, restore };
   });
 }
 
@@ -103,7 +109,8 @@ export class Summary {
   }
 
   report(cases: Cases, lines: CommandLines, input: Pick<Report, 'unreadable' | 'policy'>): Report {
-    const [all, writeBacks] = [cases.all(), this.writeBacks.all()];
+    const all = cases.all();
+    const writeBacks = this.writeBacks.all();
     const writtenBack = groupBy(writeBacks, ({ user }) => user);
     const controllers = [...groupBy(all, ({ user }) => user)].map(([user, own]) => ({
       user,

@@ -109,6 +109,8 @@ export type StoredFinding = Omit<Finding, 'schema' | 'rule' | 'mode' | 'stage'> 
   readonly firstTime?: string;
   /** How many of them were only logged, and so took the values away. */
   readonly landed?: number;
+  readonly denied?: number;
+  readonly repaired?: number;
   /** The ids of some of the others. */
   readonly otherIds?: readonly string[];
   /** The lost values with their text, where the finding hides some. Only `restore` and --show-values use them. */

@@ -17,6 +17,8 @@ export interface Tally {
   /** Of the ids that have left `recent`. */
   readonly writes: number;
   readonly landed: number;
+  readonly denied?: number;
+  readonly repaired?: number;
   readonly recent: readonly Seen[];
 }
 
@@ -38,11 +40,20 @@ export function tallyOf(finding: Finding): Tally {
   return { writes: 0, landed: 0, recent: [seen] };
 }
 
+/** Only the mutating hook can repair, and the validating hook then has nothing to find. */
+function stoppedOf({ landed, hooks }: Seen): Record<'denied' | 'repaired', number> {
+  const [denied, passed, seen] = hooks;
+  if (landed) return { denied, repaired: 0 };
+  return seen > 0 ? { denied: writesIn(hooks), repaired: 0 } : { denied, repaired: passed };
+}
+
 /** An id names one stored version, so at most one of its writes can have landed. */
-export function totalsOf({ writes, landed, recent }: Tally): Pick<Tally, 'writes' | 'landed'> {
+export function totalsOf({ writes, landed, denied = 0, repaired = 0, recent }: Tally): Required<Omit<Tally, 'recent'>> {
   return {
     writes: recent.reduce((sum, { hooks }) => sum + writesIn(hooks), writes),
     landed: landed + recent.filter((seen) => seen.landed).length,
+    denied: recent.reduce((sum, seen) => sum + stoppedOf(seen).denied, denied),
+    repaired: recent.reduce((sum, seen) => sum + stoppedOf(seen).repaired, repaired),
   };
 }
 
@@ -55,6 +66,13 @@ export function addTallies(a: Tally, b: Tally): Tally {
     byId.set(seen.id, known ? addSeen(known, seen) : seen);
   }
   const all = [...byId.values()].sort((one, other) => one.at - other.at);
-  const older = { writes: a.writes + b.writes, landed: a.landed + b.landed, recent: all.slice(0, -RECENT_IDS) };
+  const both = (key: keyof Omit<Tally, 'recent'>): number => (a[key] ?? 0) + (b[key] ?? 0);
+  const older = {
+    writes: both('writes'),
+    landed: both('landed'),
+    denied: both('denied'),
+    repaired: both('repaired'),
+    recent: all.slice(0, -RECENT_IDS),
+  };
   return { ...totalsOf(older), recent: all.slice(-RECENT_IDS) };
 }

@@ -28,13 +28,13 @@ export const specClobber: Rule = lossRule('spec', ({ isProtected }) =>
 /** Status is lost, mostly to a writer that built it from nothing in place of changing what it read. */
 export const statusDrop: Rule = lossRule('status', ({ path }) =>
   isCondition(path) || isConditionList(path)
-    ? 'Set your condition in the list that you just read: a merge patch replaces the whole list.'
+    ? 'Set your condition in the list that you just read, and keep the others.'
     : 'Change the status that you just read, or patch only your own fields.',
 );
 
 /** Labels, annotations, finalizers or ownerReferences are lost to a writer that assigned the whole map or list. */
 export const metadataClobber: Rule = lossRule('metadata', (loss) =>
   governsDeletion(loss)
-    ? 'A merge patch replaces the whole list: send the resourceVersion with it, or use server-side apply.'
+    ? 'Change only your own entry in the list that you just read, and send its resourceVersion.'
     : 'Merge your keys into the map that you read; do not assign the whole map.',
 );

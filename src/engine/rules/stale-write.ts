@@ -14,7 +14,7 @@ interface Case {
 const sameCopy = (times: number): Case => ({
   reason: 'same-copy',
   likely: `It has now sent this same copy ${times} times.`,
-  hint: 'Read the object again before each retry, and keep resourceVersion out of a merge patch that needs no lock.',
+  hint: 'Read the object again before each retry, or patch only your own fields with no resourceVersion.',
 });
 
 const OWN_CACHE: Case = {

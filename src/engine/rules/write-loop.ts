@@ -5,7 +5,7 @@ const TIMES = 'changing only times in';
 const WORDS = {
   restamps: {
     what: TIMES,
-    hint: 'Keep a time as it is unless the state that it dates has changed, as meta.SetStatusCondition does.',
+    hint: 'Keep a time as it is unless the state that it dates has changed.',
   },
   reorders: { what: 'changing only the order of', hint: 'Sort a list that you build from a map before you write it.' },
   'new-ids': {

@@ -25,6 +25,8 @@ const stored = z.object({
   writes: z.int().min(1).optional(),
   firstTime: z.string().optional(),
   landed: z.int().min(0).optional(),
+  denied: z.int().min(0).optional(),
+  repaired: z.int().min(0).optional(),
   otherIds: z.array(z.string()).optional(),
   user: text,
   manager: text,

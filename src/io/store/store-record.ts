@@ -195,7 +195,15 @@ const storedSpec = z.object({
   tally: z
     .string()
     .transform((text): unknown => parsed(text))
-    .pipe(z.object({ writes: count, landed: count, recent: z.array(seen) })),
+    .pipe(
+      z.object({
+        writes: count,
+        landed: count,
+        denied: count.optional(),
+        repaired: count.optional(),
+        recent: z.array(seen),
+      }),
+    ),
 });
 
 const knownLoss = jsonText.pipe(z.object({ object: z.number(), places: z.array(z.number()), loser: z.string() }));

@@ -13,7 +13,7 @@ const VERBS = {
 
 /** What a decision will do, for a person to read before it is made. */
 export function coverage(
-  { verb, found, paths = [], against, leftOpen, outranked }: CaseDecision,
+  { verb, found, paths = [], scope, against, leftOpen, outranked }: CaseDecision,
   expires: string | undefined,
 ): string[] {
   const user = userLabel(found.user);
@@ -27,8 +27,9 @@ export function coverage(
   const effect = doing
     ? `${verb === 'allow' ? `lets ${user}` : `keeps ${user} from`} ${doing}${named && ` ${named} ${harms[0] === 'removal' ? 'from' : 'in'}`}`
     : `silences ${found.rule} for ${user}${named && ` at ${named}`} on`;
+  const where = scope.namespace ? `in the namespace ${scope.namespace}` : 'in every namespace';
   return [
-    `This ${effect} any ${kindLabel(found)}, in every namespace, ${expires ? `until ${expires}` : 'for good'}.`,
+    `This ${effect} any ${kindLabel(found)}${scope.name === undefined ? '' : ` named ${scope.name}`}, ${where}, ${expires ? `until ${expires}` : 'for good'}.`,
     `Case ${found.id} has ${counted(found.amounts.caseWrites, 'write')} to ${counted(found.objects, 'object')} so far.`,
     verb === 'allow' && isLoss && 'What it allows is no longer recorded, and cannot be restored.',
     verb === 'protect' && found.sample.mode === 'dry-run' && 'It was seen in dry-run mode, which blocks nothing.',

@@ -1,86 +1,98 @@
-import type { Case } from '../../engine/cases/case.js';
-import { extentText, kindLabel, pathsText, toSeconds, userLabel } from '../../engine/cases/case-phrases.js';
-import type { CaseView } from '../../engine/cases/case-view.js';
+import type { Case, CaseState } from '../../engine/cases/case.js';
+import {
+  extentText,
+  kindLabel,
+  outcomesText,
+  toSeconds,
+  userLabel,
+  whatText,
+  whoseText,
+} from '../../engine/cases/case-phrases.js';
+import { type CaseView, viewOf } from '../../engine/cases/case-view.js';
+import type { CommandLines } from '../../engine/cases/command-lines.js';
 import { mistakeBehind } from '../../engine/cases/mistakes.js';
+import { nextStep } from '../../engine/cases/next-step.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
 import { objectLabel } from '../../engine/findings/finding.js';
 import { DOUBTS } from '../../engine/loss/signature.js';
-import { type Bug, isFact, isLossRule } from '../../engine/policy/vocabulary.js';
+import { isFact, isLossRule } from '../../engine/policy/vocabulary.js';
 import { listed } from '../../engine/text/phrases.js';
 import { lossDiff, stoppedText } from './loss-diff.js';
 import type { Markup } from './markup.js';
 
-const SIGNATURES: Readonly<Record<Bug, string>> = {
-  'old-types': "a program removes a field that is another's",
-  'assigned-whole': "a program removes several of another's entries of one map or list",
-  'lost-hold': "a program removes another's finalizer or ownerReference while it sets something",
+export const STATE_MEANING: Readonly<Record<CaseState, string>> = {
+  blocking: 'a write was denied in the last ten minutes',
+  open: 'the policy does not answer it yet',
+  lost: 'it is protected, but what was taken before is not known to be back',
+  settled: 'it needs no answer',
 };
 
-const lookUp = (table: Readonly<Record<string, string>>, key = ''): string | undefined =>
-  Object.hasOwn(table, key) ? table[key] : undefined;
+const WHY_NO_ERROR = new Map(Object.entries({ ...DOUBTS, teardown: 'The object is being deleted or moved.' }));
 
-function whyOf({ rule, severity, reason, bug, doubt }: StoredFinding): string {
-  const verdict = `It is ${severity === 'error' ? 'an error' : severity === 'info' ? 'only info' : 'a warning'}, with the reason ${reason}.`;
-  if (!isLossRule(rule)) return `${verdict} This rule ${rule === 'timestamp-only' ? 'loses no data' : 'never blocks'}.`;
-  if (severity !== 'error') {
-    const why = lookUp({ ...DOUBTS, teardown: 'The object is being deleted or moved.' }, doubt);
-    return why ? `${verdict} It is no error for the doubt ${doubt}: ${why}` : verdict;
-  }
-  if (isFact(reason)) return `${verdict} That is no guess: the value must stay, whoever owns it.`;
-  const signature = lookUp(SIGNATURES, bug);
-  return `${verdict}${signature ? ` It bears the signature of ${bug}: ${signature}.` : ''} That is a guess: one write cannot show what was meant.`;
+function severityText({ rule, severity, reason, doubt = '' }: StoredFinding): string {
+  if (!isLossRule(rule)) return severity;
+  if (severity !== 'error') return [severity, ...(WHY_NO_ERROR.has(doubt) ? [WHY_NO_ERROR.get(doubt)] : [])].join('. ');
+  return isFact(reason)
+    ? 'error. What it takes must stay, so this is no guess.'
+    : 'error. It looks like a common bug, but one write cannot show what was meant.';
 }
 
-function outcomeOf({ action, wouldDeny, mode }: StoredFinding): string {
+export function outcomeOf({ action, wouldDeny, mode }: StoredFinding): string {
   const what = action === 'logged' ? 'let through' : action;
   return `${what}${mode ? ` in ${mode} mode` : ''}${action === 'logged' && wouldDeny ? '; enforce mode would deny it' : ''}`;
+}
+
+/** The findings of an allowed case were judged before the policy allowed it. */
+export function enforceText({ objects, objectsBy }: Case, view: CaseView): string {
+  return objectsBy.allowed === objects ? 'The policy allows such writes now.' : outcomesText(view);
 }
 
 const labelled = (facts: Record<string, string | undefined>): string[] =>
   Object.entries(facts).flatMap(([label, text]) => (text ? `${label}: ${text}` : []));
 
 export function diffBlocks(finding: StoredFinding, markup: Markup, length: 'whole' | 'short'): string[] {
-  const [diff, stopped] = [lossDiff(finding, length), stoppedText(finding)];
+  const diff = lossDiff(finding, length);
+  const stopped = stoppedText(finding);
   if (diff.length === 0) return [];
   return stopped ? [markup.paragraph(stopped), markup.code(diff)] : [markup.code(diff, 'diff')];
 }
 
-/** A case, and one of its findings whole. It holds nothing that the log masks. */
-export function explanation(found: Case, view: CaseView, finding: StoredFinding, markup: Markup): string {
-  const { id, time, object, subresource, manager, pod, owners, sets = [], paths, message } = finding;
-  const { what, fix } = mistakeBehind(finding);
-  const commands = Object.values(view.commands);
-  const state = view.open ? 'open' : view.severity === 'info' ? 'only info' : 'answered';
+function whatToRun(found: Case, lines: CommandLines, markup: Markup): string[] {
+  const { why, run, otherwise } = nextStep(found);
+  const alternative = otherwise ? [`${otherwise[0]}: ${lines.about(found, otherwise[1])}`] : [];
   return [
-    markup.heading(`${view.rule}: ${userLabel(view.user)} on ${kindLabel(view)}`, 1),
-    markup.list(
-      labelled({
-        Case: `${view.id}, ${state}`,
-        Paths: pathsText(view, 4000),
-        Seen: `${extentText(view)} The first was at ${toSeconds(view.firstTime)}.`,
-        Objects: listed(found.few.objects.map(objectLabel), 400, view.openObjects || view.objects),
-      }),
-    ),
-    markup.heading('The write', 2),
-    markup.list(
-      labelled({
-        Finding: `${id}, at ${toSeconds(time)}`,
-        Object: `${objectLabel(object)} (${object.apiVersion})${subresource && `, through /${subresource}`}`,
-        Cluster: finding.cluster,
-        Pod: pod,
-        'Field manager': manager,
-        [isLossRule(view.rule) ? 'Owners of what it removes' : 'Others']: owners.join(', '),
-        Paths: isLossRule(view.rule) ? undefined : paths.join(', '),
-        'It sets': sets.join(', '),
-        Outcome: outcomeOf(finding),
-      }),
-    ),
-    markup.paragraph(message),
+    `${markup.heading('What to do', 2)}${markup.afterHeading}${markup.list([why, ...alternative])}`,
+    ...(run ? [markup.paragraph(`Next: ${lines.about(found, run)}`)] : []),
+  ];
+}
+
+/** A case, and one of its findings whole. With no `lines`, it names no command. */
+export function explanation(found: Case, finding: StoredFinding, markup: Markup, lines?: CommandLines): string {
+  const view = viewOf(found);
+  const { id, time, object, subresource, manager, pod, message } = finding;
+  const { cause, fix } = mistakeBehind(finding);
+  const part = (heading: string, level: 1 | 2, facts: Record<string, string | undefined>): string =>
+    `${markup.heading(heading, level)}${markup.afterHeading}${markup.list(labelled(facts))}`;
+  return [
+    part(`Case ${view.id}: ${view.rule} on ${kindLabel(view)}`, 1, {
+      State: `${view.state} (${STATE_MEANING[view.state]})`,
+      User: userLabel(view.user),
+      What: whatText(view, 4000) + whoseText(view),
+      Objects: listed(found.few.objects.map(objectLabel), 200, view.openObjects || view.objects),
+      Seen: `${extentText(view)}${view.firstTime < view.time ? ` The first was at ${toSeconds(view.firstTime)}.` : ''}`,
+      Outcome: enforceText(found, view),
+    }),
+    part(`Finding ${id}, at ${toSeconds(time)}`, 2, {
+      Object: `${objectLabel(object)} (${object.apiVersion})${subresource && `, through /${subresource}`}`,
+      Cluster: finding.cluster,
+      Pod: pod,
+      'Field manager': manager,
+      Write: message,
+      Outcome: outcomeOf(finding),
+      Severity: severityText(finding),
+    }),
     ...diffBlocks(finding, markup, 'whole'),
-    markup.heading('Why it got this verdict', 2),
-    markup.paragraph(whyOf(finding)),
-    markup.heading('If this is not meant', 2),
-    markup.list(labelled({ 'Likely cause': what, Fix: fix })),
-    ...(commands.length > 0 ? [markup.heading('To answer it', 2), markup.code(commands)] : []),
+    part('Cause and fix', 2, { 'Likely cause': cause, Fix: fix }),
+    ...(lines ? whatToRun(found, lines, markup) : []),
   ].join('\n\n');
 }

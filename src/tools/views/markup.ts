@@ -1,9 +1,11 @@
 import { printable } from '../../engine/text/phrases.js';
-import { paint, type Style } from './terminal.js';
+import { columns, paint, type Style } from './terminal.js';
 
 /** How a format writes each part. All of them get raw text, and escape it themselves. */
 export interface Markup {
   heading(text: string, level: 1 | 2): string;
+  /** What parts a heading from a list that belongs to it. */
+  readonly afterHeading: string;
   paragraph(text: string): string;
   list(items: readonly string[]): string;
   table(rows: readonly (readonly string[])[]): string;
@@ -15,15 +17,14 @@ const DIFF_STYLE: Readonly<Record<string, Style>> = { '-': 'red', '+': 'green' }
 
 export const terminalMarkup: Markup = {
   heading: (text) => paint(text, 'bold'),
+  afterHeading: '\n',
   paragraph: (text) => paint(text),
   list: (items) => items.map((item) => `  ${paint(item)}`).join('\n'),
   code: (lines, sort) => lines.map((line) => `  ${paint(line, sort && DIFF_STYLE[line.charAt(0)])}`).join('\n'),
-  table(rows) {
-    const cells = rows.map((row) => row.map(printable));
-    const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-    const lines = cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd());
-    return lines.map((line, at) => paint(line, at === 0 ? 'dim' : undefined)).join('\n');
-  },
+  table: (rows) =>
+    columns(rows)
+      .map((line) => `  ${line}`)
+      .join('\n'),
 };
 
 /** Nothing in a name may become markup, a link or a mention. */
@@ -35,6 +36,7 @@ function escapeMarkdown(text: string): string {
 
 export const markdownMarkup: Markup = {
   heading: (text, level) => `${'#'.repeat(level)} ${escapeMarkdown(text)}`,
+  afterHeading: '\n\n',
   paragraph: escapeMarkdown,
   list: (items) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n'),
   code(lines, sort) {

@@ -1,3 +1,6 @@
+import { STATES } from '../../engine/cases/case.js';
+import { outcomesText } from '../../engine/cases/case-phrases.js';
+import type { CaseView } from '../../engine/cases/case-view.js';
 import type { PolicyEffects } from '../../engine/cases/preview.js';
 import type { Report } from '../../engine/cases/summary.js';
 import { counted } from '../../engine/text/phrases.js';
@@ -6,15 +9,24 @@ export const HOW_TO_RESTORE =
   'To get values back, run a restore command with the id of any loss. It shows its plan, and --apply sends it. ' +
   'Filters such as --user and --namespace in place of --id restore many objects at once.';
 
+/** As in "3 cases: 1 blocking, 2 open." */
+export function statesText(cases: readonly Pick<CaseView, 'state'>[]): string {
+  const parts = STATES.flatMap((state) => {
+    const { length } = cases.filter((each) => each.state === state);
+    return length > 0 ? `${length} ${state}` : [];
+  });
+  return `${counted(cases.length, 'case')}: ${parts.join(', ')}.`;
+}
+
 /** The sentences that open a report in any format. */
 export function overview(report: Report): string[] {
-  const { findings, controllers, from, to, wouldDeny, duplicates, unreadable, approximate, cases } = report;
+  const { findings, controllers, from, to, duplicates, unreadable, approximate, cases } = report;
   return [
     findings > 0
       ? `${counted(findings, 'finding')} from ${counted(controllers.length, 'controller')}, ${from} to ${to}.`
       : 'No findings.',
-    findings > 0 && `Enforce mode would deny ${wouldDeny > 0 ? counted(wouldDeny, 'write') : 'nothing'}.`,
-    findings > 0 && `${counted(cases.filter(({ open }) => open).length, 'case is', 'cases are')} open.`,
+    findings > 0 && outcomesText(report),
+    findings > 0 && statesText(cases),
     !report.writeBacksComplete && 'Not every value that was written back is listed.',
     duplicates > 0 && `${counted(duplicates, 'duplicate')} merged by id.`,
     unreadable > 0 && `${counted(unreadable, 'record')} could not be read.`,

@@ -20,14 +20,15 @@ const titleOf = ({ found }: SuiteCase): string => `${found.severity} ${found.rul
 /** What an operator's author needs to find the line of code. */
 export function suiteEntry(entry: SuiteCase): string[] {
   const { found, finding, lostPlant } = entry;
-  const [{ openPaths, writes, openObjects }, { what, fix }] = [viewOf(found), mistakeBehind(finding)];
+  const { openPaths, writes, openObjects } = viewOf(found);
+  const { cause, fix } = mistakeBehind(finding);
   const others = openObjects > 1 ? `, and ${openObjects - 1} more` : '';
   const facts = [
     `Object: ${objectLabel(finding.object)}${others} (${counted(writes, 'write')})`,
     openPaths.length > 0 && `Paths: ${listed(openPaths, 1000)}`,
     lostPlant ? "It drops a plant, which stands for another controller's data." : finding.message,
     ...lossDiff(finding, 'short'),
-    what && `Likely cause: ${what}`,
+    cause && `Likely cause: ${cause}`,
     `Fix: ${fix}`,
   ];
   return [titleOf(entry), ...facts.flatMap((fact) => (fact ? `  ${fact}` : []))];

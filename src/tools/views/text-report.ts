@@ -21,8 +21,8 @@ function details({ user, managers, rules, objects, paths }: ControllerReport, ma
     markup.heading(userLabel(user), 2),
     markup.table([
       ['Rule', 'Severity', 'Findings', 'Writes', 'Would deny', 'Latest id'],
-      ...rules.map(({ rule, severity, count, writes, wouldDeny, id }) =>
-        [rule, severity, count, writes, wouldDeny, id].map(String),
+      ...rules.map(({ rule, severity, count, writes, wouldAlsoDeny, id }) =>
+        [rule, severity, count, writes, wouldAlsoDeny, id].map(String),
       ),
     ]),
     markup.list([
@@ -44,15 +44,13 @@ function section(heading: string, lines: readonly string[], markup: Markup): str
 
 export function textReport(report: Report, markup: Markup): string {
   const alarming = report.controllers.filter(({ error, warning }) => error + warning > 0);
-  const [shown, quiet] = [
-    alarming.slice(0, CONTROLLERS_SHOWN),
-    report.controllers.filter((each) => each.findings === each.info),
-  ];
+  const shown = alarming.slice(0, CONTROLLERS_SHOWN);
+  const quiet = report.controllers.filter((each) => each.findings === each.info);
   const ranking = markup.table([
-    ['Controller', 'Would deny', 'Errors', 'Warnings', 'Info'],
-    ...shown.map(({ user, wouldDeny, error, warning, info }) => [
+    ['Controller', 'Denied', 'Repaired', 'Would deny', 'Errors', 'Warnings', 'Info'],
+    ...shown.map(({ user, denied, repaired, wouldAlsoDeny, error, warning, info }) => [
       userLabel(user),
-      ...[wouldDeny, error, warning, info].map(String),
+      ...[denied, repaired, wouldAlsoDeny, error, warning, info].map(String),
     ]),
   ]);
   const writeBacks = report.writeBacks.map(
@@ -67,7 +65,7 @@ export function textReport(report: Report, markup: Markup): string {
     markup.heading('patchguard report', 1),
     markup.paragraph(overview(report).join(' ')),
     ...policyNotes(report.policy).map(markup.paragraph),
-    ...section('Open cases', report.cases.filter(({ open }) => open).map(caseLine), markup),
+    ...section('Cases', report.cases.filter(({ state }) => state !== 'settled').map(caseLine), markup),
     ...(shown.length < alarming.length
       ? [markup.paragraph(`The worst ${CONTROLLERS_SHOWN} controllers follow; --output json has all.`)]
       : []),

@@ -50,9 +50,9 @@ export class Verdicts {
   }
 
   async add(finding: Finding): Promise<void> {
-    const { findings, deniedWrites } = this.counting.add(finding);
+    const { findings, allWouldDeny } = this.counting.add(finding);
     this.counts[finding.severity] += findings;
-    this.deniedWrites += deniedWrites;
+    this.deniedWrites += allWouldDeny;
     if (this.flags.output === 'jsonl') await print(jsonText(finding));
     else if (findings > 0) await print(findingText(finding));
   }

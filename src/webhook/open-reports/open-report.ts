@@ -1,5 +1,12 @@
 import type { Case } from '../../engine/cases/case.js';
-import { extentText, kindLabel, pathsText, userLabel } from '../../engine/cases/case-phrases.js';
+import {
+  extentText,
+  kindLabel,
+  outcomesText,
+  userLabel,
+  whatText,
+  whoseText,
+} from '../../engine/cases/case-phrases.js';
 import { viewOf } from '../../engine/cases/case-view.js';
 import type { JsonObject } from '../../engine/fields/json.js';
 import { objectLabel } from '../../engine/findings/finding.js';
@@ -21,7 +28,7 @@ function resultOf(found: Case, namespace: string): JsonObject {
     result: isError ? 'fail' : 'warn',
     severity: isError ? 'high' : 'medium',
     message: text(
-      `${userLabel(view.user)}: ${pathsText(view, 400) || view.rule}. ${extentText(view)} ${found.sample.hint}`,
+      `${userLabel(view.user)}: ${whatText(view, 400)}${whoseText(view)}. ${extentText(view)} ${outcomesText(view)} ${found.sample.hint}`,
     ),
     timestamp: { seconds: Math.floor(found.last / 1000), nanos: 0 },
     resources: found.few.objects.map(({ apiVersion, kind, name, uid }) => ({

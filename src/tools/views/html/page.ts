@@ -1,10 +1,9 @@
 import { hash } from 'node:crypto';
-import { kindLabel, pathsText, userLabel } from '../../../engine/cases/case-phrases.js';
+import { kindLabel, userLabel, whatText } from '../../../engine/cases/case-phrases.js';
 import type { Report } from '../../../engine/cases/summary.js';
 import { SEVERITIES } from '../../../engine/policy/vocabulary.js';
 import { unique } from '../../../engine/text/collections.js';
 import { printable } from '../../../engine/text/phrases.js';
-import { HOW_TO_ANSWER } from '../case-list.js';
 import { overview, policyNotes } from '../overview.js';
 import { Html, html } from './markup.js';
 import type { PageCase } from './page-data.js';
@@ -50,7 +49,7 @@ ${choice(
 <output tabindex="-1"></output>
 <noscript><p class="notice">The cases need JavaScript. --output markdown does not.</p></noscript>
 <div id="results"></div>
-<p class="quiet">${HOW_TO_ANSWER} A restore shows its plan, and --apply sends it.</p>
+<p class="quiet">A restore shows its plan, and --apply sends it.</p>
 <script type="application/json" id="data">${new Html(json.replaceAll('<', '\\u003c'))}</script>
 <script>${new Html(SCRIPT)}</script>`;
 }
@@ -68,7 +67,7 @@ export function htmlReport(report: Report, rows: Rows): string {
       commands,
       users,
       kind: kindLabel(view),
-      paths: pathsText(view, 2000),
+      paths: whatText(view, 2000),
       rows: rows.of(id),
     };
   });
