@@ -16,6 +16,7 @@ const policyOf = (manifest) => {
   const { reason, expires, ...lists } = parse(manifest).spec;
   return JSON.stringify(lists);
 };
+const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString();
 const [loss] = found(clobber());
 
 /** A write that drops these parts and labels from an object of this name, and keeps none of either. */
@@ -32,30 +33,74 @@ function dropping(name, parts, labels = ['a', 'b']) {
 }
 
 describe('cases', () => {
-  test('lists the open ones, the worst first, with the commands that answer each', async () => {
-    const log = logOf(sampleFindings());
-    const [cases, { stdout }] = [await casesIn(log), await patchguard(['cases', log])];
-    expect(cases.map(({ rule, objects }) => [rule, objects])).toEqual([
-      ['spec-clobber', 2],
-      ['write-loop', 1],
-      ['conflict-burst', 1],
-    ]);
-    const [{ id, user }] = cases;
-    expect(stdout).toContain(`${id}  error  spec-clobber  Widget.example.com
-  ${user}
-  spec.network (set by creator)
-  3 writes to 2 objects, last at 2026-01-01T10:08:00Z. Enforce mode would deny 3.
-    patchguard explain ${id} ${log}
-    patchguard allow ${id} ${log}
-    patchguard protect ${id} ${log}
-    patchguard restore ${log} --case ${id}
+  test('is a table of those that need an answer, the worst first, and ends with one command', async () => {
+    const log = logOf(sampleFindings().map((finding) => ({ ...finding, time: hoursAgo(20) })));
+    const cases = await casesIn(log);
+    const [first, second, third] = cases.map(({ id }) => id);
+    expect((await patchguard(['cases', log])).stdout).toBe(`\
+ID          STATE  WORST    USER                 KIND     OBJECTS  WRITES  LAST  WHAT
+${first}  open   error    kamaji/controller    Widget   2        3       20h   removes spec.network
+${second}  open   warning  addons/prober        Machine  1        193     20h   write-loop on status.conditions[type=Ready].lastTransitionTime
+${third}  open   warning  metal/host-operator  Host     1        40      20h   conflict-burst
+
+3 cases: 3 open. --all also lists 2 settled cases.
+Next: patchguard explain ${first} ${log}
 `);
-    expect(stdout).toContain('3 cases are open. --all lists 1 more');
-    expect(Object.keys(cases[1].commands)).toEqual(['explain', 'allow']);
+    expect(cases.map(({ commands }) => Object.keys(commands).join())).toEqual([
+      'explain,allow,protect,restore',
+      'explain,allow',
+      'explain,allow',
+    ]);
     expect(await casesIn(log, '--all', '--kind=host')).toMatchObject([
       { open: true },
       { rule: 'stale-write', open: false },
     ]);
+  });
+
+  test('names no path beside its own children', async () => {
+    const paths = ['spec.net', 'spec.net.vpc', 'spec.net[name=a]', 'spec.network'];
+    const log = logOf(paths.map((path) => ({ ...loss, id: path, paths: [path] })));
+    expect((await patchguard(['cases', log])).stdout).toContain('removes spec.net and spec.network\n');
+  });
+
+  test('hands its filters on to each command, and they narrow a decision too', async () => {
+    const log = logOf([loss, { ...loss, id: 'prod', object: { ...loss.object, namespace: 'prod' } }]);
+    const [{ id, commands }] = await casesIn(log, '-n', 'pro*', '--since', '2020-01-01T00:00:00Z');
+    for (const command of Object.values(commands))
+      expect(command).toMatch(/ --namespace 'pro\*' --since 2020-01-01T00:00:00Z$/);
+    expect((await patchguard(['explain', id, log, '-n', 'pro*'])).stdout).toContain('1 write to 1 object');
+    for (const verb of ['allow', 'protect']) {
+      const { stdout, stderr } = await patchguard([verb, id, log, '-n', 'pro*']);
+      expect(stderr).toContain('in the namespace pro*, for good');
+      expect(await casesIn(log, '--policy', scratchFile('policy.yaml', stdout))).toMatchObject([
+        { objects: 2, openObjects: 1 },
+      ]);
+    }
+  });
+
+  test('counts writes that were denied or repaired apart from those that enforce mode would deny', async () => {
+    const write = (id, action, more?) => ({
+      ...loss,
+      id,
+      action,
+      object: { ...loss.object, resourceVersion: id },
+      ...more,
+    });
+    const log = logOf([
+      write('1', 'logged'),
+      write('2', 'denied'),
+      write('2', 'denied', { repeats: 17 }),
+      write('3', 'repaired'),
+      write('4', 'logged', { stage: 'mutate' }),
+      write('4', 'denied', { stage: 'validate' }),
+      write('5', 'logged', { writes: 6, landed: 1, denied: 5, repaired: 0 }),
+    ]);
+    const [{ id, ...counts }] = await casesIn(log);
+    expect(counts).toMatchObject({ writes: 27, wouldDeny: 27, denied: 24, repaired: 1, wouldAlsoDeny: 2 });
+    for (const args of [['explain', id], ['report']])
+      expect((await patchguard([...args, log])).stdout).toContain(
+        '24 writes were denied. 1 write was repaired. Enforce mode would deny 2 more writes.',
+      );
   });
 
   test('merges list keys that differ between objects, and keeps those that agree and the keys of maps', async () => {
@@ -88,11 +133,37 @@ describe('cases', () => {
   test("says in which clusters' logs each was seen, and counts namesakes apart", async () => {
     const logs = ['west', 'east'].map((cluster) => logOf([{ ...loss, id: cluster, cluster }]));
     expect(await casesIn(...logs)).toMatchObject([{ clusters: ['east', 'west'], objects: 2 }]);
-    expect((await patchguard(['cases', ...logs])).stdout).toContain('2 writes to 2 objects in east and west,');
+    expect((await patchguard(['explain', 'west', ...logs])).stdout).toContain(
+      '2 writes to 2 objects in east and west,',
+    );
   });
 });
 
 describe('explain', () => {
+  const PROTECT = `protect: [{ users: ["${WRITER}"], paths: [spec.network] }]`;
+  const denied = { ...loss, id: 'denied', action: 'denied', time: hoursAgo(0) };
+  test.each([
+    ['open', [loss], '{}', 'protect', 'allow'],
+    ['open', [{ ...loss, manager: 'kubectl-replace' }], '{}', 'restore', 'allow'],
+    ['open', [{ ...loss, rule: 'recreate' }], '{}', 'restore', 'allow'],
+    ['open', [{ ...loss, rule: 'deletion' }], '{}', 'protect', 'allow'],
+    ['open', [{ ...loss, rule: 'write-loop' }], '{}', 'allow', undefined],
+    ['blocking', [denied], '{}', 'protect', 'allow'],
+    ['blocking', [denied], PROTECT, 'findings', 'allow'],
+    ['blocking', [loss, denied], PROTECT, 'restore', 'allow'],
+    ['lost', [loss], PROTECT, 'restore', 'allow'],
+    ['settled', [{ ...loss, rule: 'overwrite', severity: 'info' }], '{}', undefined, 'restore'],
+    ['settled', [loss], 'allow: [{ paths: [spec.network] }]', undefined, undefined],
+  ])('names one command for a case that is %s (%#)', async (state, findings, policy, next, otherwise) => {
+    const args = [findings[0].id, logOf(findings), '--policy', scratchFile('policy.yaml', policy)];
+    const { stdout } = await patchguard(['explain', ...args]);
+    expect(stdout).toContain(`State: ${state} (`);
+    expect(stdout.match(/\nNext: patchguard (\w+).*\n$/)?.[1]).toBe(next);
+    expect(stdout.match(/run: patchguard (\w+)/)?.[1]).toBe(otherwise);
+    const words = stdout.match(/\nNext: patchguard ((allow|protect|findings) .*)/)?.[1].split(' ');
+    if (words) expect((await patchguard(words)).code).toBe(0);
+  });
+
   test('shows a finding whole, masked, as Markdown that no value can break out of', async () => {
     const network = {
       vpc: '```\u001b[2J',
@@ -107,12 +178,11 @@ describe('explain', () => {
     const { stdout } = await patchguard(['explain', finding.id, logOf([finding]), '--output=markdown']);
     for (const part of [
       '- Pod: writer-5d8f',
-      '- It sets: spec.size',
+      'while setting spec.size',
       '\n````diff\n- spec.network:',
       'token: (masked)',
-      'the signature of old-types',
-      'That is a guess',
-      'client.MergeFrom',
+      'one write cannot show what was meant',
+      'Send a patch that holds only',
     ])
       expect(stdout).toContain(part);
     for (const part of ['hunter2', '\u001b', 'patchguard allow']) expect(stdout).not.toContain(part);
@@ -136,7 +206,7 @@ describe('explain', () => {
         '\n',
       ),
     );
-    expect(stdout).toContain('It is no error for the doubt');
+    expect(stdout).toContain('Severity: warning. The value is replaced as one piece');
   });
 
   test('says that a denied write lost nothing, offers no restore, and names an unknown id', async () => {

@@ -1,7 +1,14 @@
 import { pathToFileURL } from 'node:url';
 import { chromium as playwright } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { timeAt } from '../support/objects.js';
+import { Cases } from '../../dist/engine/cases/cases.js';
+import { CommandLines } from '../../dist/engine/cases/command-lines.js';
+import { Summary } from '../../dist/engine/cases/summary.js';
+import { policyOf, readPolicyParts } from '../../dist/io/input/policy-file.js';
+import { htmlReport } from '../../dist/tools/views/html/page.js';
+import { PageFindings } from '../../dist/tools/views/html/page-findings.js';
+import { engine } from '../support/engine.js';
+import { stored, timeAt, writeOf } from '../support/objects.js';
 import { scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings, sampleFindings } from '../support/sample-findings.js';
 import { patchguard } from '../support/warm-cli.js';
@@ -15,10 +22,11 @@ describe.skipIf(!chromium)('the HTML report', () => {
   });
   afterAll(() => browser?.close());
 
-  async function open(findings = sampleFindings(), options = {}) {
-    const { stdout } = await patchguard(['report', '-', '--output=html'], { input: asLines(findings) });
+  async function open(findings = sampleFindings(), { flags = [], ...options } = {}) {
+    const { stdout } = await patchguard(['report', '-', '--output=html', ...flags], { input: asLines(findings) });
     const page = await browser.newPage(options);
-    const [requests, errors] = [[], []];
+    const requests = [];
+    const errors = [];
     page
       .on('request', (request) => requests.push(request.url()))
       .on('console', (message) => errors.push(message.text()));
@@ -26,47 +34,51 @@ describe.skipIf(!chromium)('the HTML report', () => {
     await page.goto(pathToFileURL(scratchFile('report.html', stdout)).href);
     return { page, requests, errors };
   }
+  const texts = (page, selector) => page.locator(selector).allTextContents();
+  const commandOf = (page, name) => page.getByRole('group', { name }).first().locator('code').textContent();
+  const [loss] = sampleFindings();
 
-  test('loads nothing else, and shows two bursts apart and a loop as one long band', async () => {
+  test('loads nothing else, and opens with the worst case: its state, fix, commands and diff', async () => {
     const { page, requests, errors } = await open();
     expect([requests.length, errors]).toEqual([1, []]);
-    const bands = (rule) => page.locator(`[data-rule="${rule}"] .run`).count();
+    expect(await texts(page, '.tag')).toEqual(['open', 'open', 'open', 'settled', 'settled']);
+    const summary = await page.locator('summary').first().textContent();
+    expect(summary).toContain('Enforce mode would deny 3 writes.');
+    expect(summary).toContain('Fix: Send a patch');
+    expect((await texts(page, 'del')).slice(0, 2)).toEqual(['- spec.network:', '-   vpc: main']);
+    expect((await texts(page, '.command span')).slice(0, 5)).toEqual([
+      'Next: Protect against these writes',
+      'Explain this case',
+      'Allow these writes',
+      'Restore what was lost',
+      'Restore this finding alone',
+    ]);
+    const bands = (rule) => page.locator(`[data-rule="${rule}"] .timeline > i + b`).count();
     expect([await bands('conflict-burst'), await bands('write-loop')]).toEqual([2, 1]);
   });
 
-  test('opens with the worst open case, its diff and its commands, a few keys away', async () => {
+  test('a command is copied from the keyboard', async () => {
     const { page } = await open();
-    expect(await page.locator('h2').allTextContents()).toEqual(['Open cases (3)', 'Answered, or only info (1)']);
-    expect(await page.locator('del').allTextContents()).toEqual(['- spec.network:', '-   vpc: main']);
-    expect((await page.locator('.command').allTextContents()).map((text) => text.split(' ')[1])).toEqual([
-      'explain',
-      'allow',
-      'protect',
-      'restore',
-      'restore',
-    ]);
     await page.getByText('Clear filters').focus();
-    await page.keyboard.press('Tab');
-    await page.keyboard.press('Enter');
-    await expect.poll(() => page.locator('.diff:visible').count()).toBe(0);
+    for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+    expect(await page.locator(':focus').textContent()).toBe('Copied');
+    const command = await commandOf(page, 'Next: Protect');
+    await page.getByLabel('Search').focus();
+    await page.keyboard.press('ControlOrMeta+V');
+    expect(await page.getByLabel('Search').inputValue()).toBe(command);
   });
 
-  test('Back finds open what was open, a burst leads to its conflicts, and a link to a finding shows it', async () => {
-    const { page } = await open(undefined, { viewport: { width: 900, height: 400 } });
-    await page.locator('[data-rule=conflict-burst] summary b').click();
-    await page.getByText('Its conflicts').click();
-    await expect.poll(() => page.locator('output').textContent()).toBe('40 of 49 findings, in 1 case.');
+  test('a link to a finding shows it alone, and Back undoes that in the controls too', async () => {
+    const { page } = await open();
+    await page.locator('article a').first().click();
+    await expect.poll(() => texts(page, 'output')).toEqual(['1 case, with 1 finding']);
+    expect(await commandOf(page, 'Restore what')).toContain(`--id ${await page.getByLabel('Search').inputValue()}`);
     await page.goBack();
-    await expect.poll(() => page.getByText('Its conflicts').isVisible()).toBe(true);
-    const [{ id }] = sampleFindings();
-    const other = await browser.newPage({ viewport: { width: 900, height: 400 } });
-    await other.goto(`${page.url().split('#')[0]}#search=${id}`);
-    expect(await other.locator('.restore').allTextContents()).toEqual([`patchguard restore FILE --id ${id}`]);
-    expect(await other.evaluate(() => scrollY)).toBeGreaterThan(0);
+    await expect.poll(() => texts(page, 'output')).toEqual([`5 cases, with ${sampleFindings().length} findings`]);
+    expect(await page.getByLabel('Search').inputValue()).toBe('');
   });
 
   test('files a fight under both sides, and offers no restore where it would do nothing', async () => {
-    const [loss] = sampleFindings();
     const masked = [{ path: 'spec.network', value: { token: '(masked)' } }];
     const { page } = await open([
       { ...loss, id: 'fight', rule: 'field-fight', severity: 'warning', user: 'gitops', owners: ['scaler'] },
@@ -74,16 +86,51 @@ describe.skipIf(!chromium)('the HTML report', () => {
       { ...loss, id: 'masked', user: 'masked', restore: undefined, masked, withheld: 'redacted' },
     ]);
     const under = async (user) => {
-      await page.getByLabel('Controller').selectOption(user);
+      await page.locator('[name=user]').selectOption(user);
       return [
         await page.locator('article').textContent(),
         await page.locator('del').count(),
-        await page.locator('.restore').count(),
+        await page.locator('article .command').count(),
       ];
     };
     expect(await under('scaler')).toEqual([expect.stringContaining('fight'), 0, 0]);
     expect(await under('denied')).toEqual([expect.stringContaining('denied, so nothing was lost'), 0, 0]);
     expect(await under('masked')).toEqual([expect.stringContaining('spec.network were hidden in the log'), 2, 0]);
+  });
+
+  test('shows an overwrite as before and after, though its text is hidden, and a deletion as the object', async () => {
+    const before = stored({ spec: { size: 1, zone: 'a' } });
+    const overwrite = writeOf(before, ({ spec }) => Object.assign(spec, { size: 2, zone: 'b' }));
+    const deletion = { ...overwrite, request: { ...overwrite.request, operation: 'DELETE', object: null } };
+    const { page } = await open([overwrite, deletion].flatMap((review) => engine()(review, 'validate').findings));
+    const under = async (rule) => {
+      await page.locator('[name=rule]').selectOption(rule);
+      return texts(page, 'summary code, del, ins');
+    };
+    expect(await under('overwrite')).toEqual([
+      'overwrites spec.size and spec.zone (set by creator)',
+      ...['- spec.size: 1', '+ spec.size: 2', '- spec.zone: (masked)', '+ spec.zone: (masked)'],
+    ]);
+    expect(await under('deletion')).toEqual([
+      'deletes the object (set by creator)',
+      ...['- spec:', '-   size: 1', '-   zone: (masked)'],
+    ]);
+  });
+
+  test('ranks first a case with many denials, even once it is answered, and its retries are one finding', async () => {
+    const denial = { ...loss, id: 'denial', user: 'stuck', action: 'denied', stage: 'mutate' };
+    const policy = scratchFile('policy.yaml', 'protect: [{ users: [stuck], paths: [spec.network] }]');
+    const { page } = await open([...sampleFindings(), denial, { ...denial, time: timeAt(9000), repeats: 1439 }], {
+      flags: ['--policy', policy],
+    });
+    await page.getByLabel('Since').fill(timeAt(8000).slice(0, 19));
+    expect(await texts(page, 'output')).toEqual(['1 case, with 1 finding']);
+    await page.getByText('Clear filters').click();
+    await expect.poll(() => page.locator('section').count()).toBe(6);
+    expect(await page.locator('summary').first().textContent()).toContain(
+      '1440 writes were denied. Enforce mode would deny nothing more.',
+    );
+    expect(await page.locator('article p').first().textContent()).toContain('1440 writes');
   });
 
   describe("on a day's log", () => {
@@ -94,100 +141,99 @@ describe.skipIf(!chromium)('the HTML report', () => {
       ({ page, errors } = await open(day));
     });
 
-    /** What each part of the page adds up to. */
-    const counts = () =>
-      page.evaluate(() => {
-        const sum = (selector, pattern) =>
-          [...document.querySelectorAll(selector)].reduce(
-            (all, { textContent }) => all + Number(pattern.exec(textContent)[1]),
-            0,
-          );
-        const cases = 'section > details > summary .counts';
-        return [sum('output', /^(\d+)/), sum(cases, / in (\d+)/), sum(cases, /^(\d+)/), sum('.bar title', /^(\d+)/)];
-      });
-    function agreeOn(findings) {
-      const writes = findings.reduce((sum, { count = 1 }) => sum + count, 0);
-      return expect.poll(counts).toEqual([findings.length, findings.length, writes, writes]);
-    }
-    const go = (hash) => page.evaluate((to) => location.assign(`#${to}`), hash);
-
-    test.each([
-      ['controller', 'system:serviceaccount:addons:prober', ({ user }) => user.endsWith(':prober')],
-      ['rule', 'spec-clobber', ({ rule }) => rule === 'spec-clobber'],
-      ['severity', 'warning', ({ severity }) => severity === 'warning'],
-      ['namespace', 'prod', ({ object }) => object.namespace === 'prod'],
-      ['search', 'tenant-1/', ({ object }) => object.namespace === 'tenant-1'],
-      ['search', 'PROD/', ({ object }) => object.namespace.endsWith('prod')],
-      ['search', 'spec.network', ({ paths }) => paths.includes('spec.network')],
-      ['search', 'write-loop', ({ rule }) => rule === 'write-loop'],
-      ['search', 'while setting', () => false],
-      ['from', '2026-01-01T20:00', ({ time }) => time >= '2026-01-01T20'],
-      ['to', '2026-01-01T00:20:00', ({ time }) => time < '2026-01-01T00:20:01'],
-    ])('counts, timelines and cases agree under %s=%s', async (name, value, fits) => {
-      await page.getByText('Clear filters').click();
-      await agreeOn(day);
-      const control = page.locator(`form [name=${name}]`);
+    async function choose(on, name, value) {
+      const control = on.locator(`form [name=${name}]`);
       if (await control.evaluate(({ tagName }) => tagName === 'SELECT')) await control.selectOption(value);
       else await control.fill(value);
-      await agreeOn(day.filter(fits));
-      expect(errors).toEqual([]);
+    }
+
+    /** Opens everything, and gives what the total, the cases and the objects say, and how many findings have a message. */
+    const counts = () =>
+      page.evaluate(() => {
+        const closed = () => [...document.querySelectorAll('details:not([open]), .more')];
+        while (closed().length > 0)
+          for (const each of closed()) {
+            if (each.matches('button')) each.click();
+            else Object.assign(each, { open: true }).dispatchEvent(new Event('toggle'));
+          }
+        const all = (selector) => [...document.querySelectorAll(selector)].map(({ textContent }) => textContent);
+        const sum = (selector) =>
+          all(selector).reduce((total, text) => total + Number(/(\d+) finding/.exec(text)[1]), 0);
+        const whole = all('article').filter((text) => text.includes('system:serviceaccount:'));
+        return [sum('output'), sum('.counts'), sum('details details summary span'), whole.length];
+      });
+
+    test.each([
+      ['user', 'system:serviceaccount:addons:prober', ({ user }) => user.endsWith(':prober')],
+      ['rule', 'conflict-burst', ({ rule }) => rule === 'conflict-burst'],
+      ['worst', 'warning', ({ severity }) => severity === 'warning'],
+      ['namespace', 'prod', ({ object }) => object.namespace === 'prod'],
+      ['name', 'db-', ({ object }) => object.name.includes('db-')],
+      ['search', 'SPEC.network', ({ paths }) => paths.includes('spec.network')],
+      ['search', day[500].id, ({ id }) => id === day[500].id],
+      ['search', 'while setting', () => false],
+      ['since', '2026-01-01T22:00', ({ time }) => time >= '2026-01-01T22'],
+    ])('each number is the length of its list under %s=%s', async (name, value, fits) => {
+      await page.getByText('Clear filters').click();
+      await expect.poll(() => texts(page, 'output')).toEqual([`5 cases, with ${day.length} findings`]);
+      await choose(page, name, value);
+      expect(await counts()).toEqual(Array(4).fill(day.filter(fits).length));
+      expect([errors, await page.locator('.notice').count()]).toEqual([[], 0]);
     });
 
-    test('a band leads to its findings, and Back undoes that in the controls too', async () => {
-      const loops = day.filter(({ rule }) => rule === 'write-loop');
-      await go('rule=write-loop');
-      await expect.poll(() => page.locator('.run').count()).toBe(2);
-      await page.locator('.run').last().click();
-      await agreeOn(loops.slice(-120));
-      await page.goBack();
-      await agreeOn(loops);
-      expect([await page.getByLabel('From').inputValue(), await page.locator('[name=rule]').inputValue()]).toEqual([
-        '',
-        'write-loop',
-      ]);
+    test("a command takes just the findings that are shown, under the report's filters and the page's", async () => {
+      const losses = day.filter(({ rule }) => rule === 'spec-clobber');
+      const since = '2026-01-01T19:00:00Z';
+      const { page } = await open(losses, { flags: ['--since', since, '-n', 'p*'] });
+      await choose(page, 'namespace', 'prod');
+      await choose(page, 'name', 'db');
+      await choose(page, 'since', '2026-01-01T01:00');
+      for (const label of ['Explain', 'Allow', 'Next: Protect', 'Restore what'])
+        expect(await commandOf(page, label)).toMatch(
+          new RegExp(` --namespace prod --name '\\*db\\*' --since ${since}$`),
+        );
+      const flags = (await commandOf(page, 'Restore what')).replaceAll("'", '').split(' ').slice(3);
+      const { stdout } = await patchguard(['findings', '-', '--output=jsonl', ...flags], { input: asLines(losses) });
+      expect([stdout.trim().split('\n').length, await texts(page, 'output')]).toEqual([2, ['1 case, with 2 findings']]);
     });
   });
 
-  test('past its room it drops names and says so, but no count, time or other case', async () => {
-    const [loss] = sampleFindings();
+  test('past its room it says what it leaves out, and routine findings crowd out no loss', async () => {
     const note = { ...loss, rule: 'stale-write', severity: 'info', wouldDeny: false, restore: undefined };
-    const noise = Array.from({ length: 5010 }, (_, at) => ({
-      ...note,
-      id: `${at}`,
-      time: timeAt(at),
-      object: { name: `${at}` },
-    }));
-    const { page } = await open([...noise, { ...note, id: 'other', user: 'other' }, loss]);
-    expect(await page.locator('.notice').first().textContent()).toMatch(
-      /^10 findings are counted under "\(other objects\)"/,
+    const noise = Array.from({ length: 30 }, (_, at) => ({ ...note, id: `${at}`, message: `note ${at}` }));
+    const cases = new Cases(policyOf(await readPolicyParts([])));
+    const findings = new PageFindings({ findings: 20, characters: 1000 });
+    for (const finding of [...noise, loss]) findings.add(cases.add(finding));
+    const lines = new CommandLines([], {});
+    const page = await browser.newPage();
+    await page.setContent(
+      htmlReport(new Summary().report(cases, lines, { unreadable: 0 }), cases.all(), findings, lines),
     );
-    expect(await page.locator('section > details > summary .counts').allTextContents()).toEqual([
-      expect.stringMatching(/^1 write in 1 finding, enforce/),
-      '5010 writes in 5010 findings, last 2026-01-01 11:23:29',
-      expect.stringMatching(/^1 write in 1 finding, last/),
-    ]);
+    await page.locator('[data-rule=stale-write] summary').click();
+    await expect
+      .poll(() => texts(page, '.notice'))
+      .toEqual([
+        'This report is too large for one page. In 1 case, a notice says what is left out.',
+        expect.stringMatching(/^The page has no room for 20 more findings of this case, or the values of \d findings/),
+      ]);
     expect(await page.locator('del').count()).toBe(2);
   });
 
-  test('follows the system into dark, and the theme control out of it', async () => {
+  test('follows the system into dark', async () => {
     const { page } = await open(undefined, { colorScheme: 'dark' });
-    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-    expect(await background()).toBe('rgb(20, 23, 28)');
-    await page.getByLabel('Theme').selectOption('light');
-    expect(await background()).toBe('rgb(255, 255, 255)');
+    expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(20, 23, 28)');
   });
 
   test('keeps names and values as text', async () => {
     const markup = '"></script><img src=x onerror=alert(1)>';
-    const [finding] = sampleFindings();
     const restore = [{ op: 'add', path: '/spec/network', value: markup }];
     const { page, errors } = await open([
-      { ...finding, id: "it's $(id)", user: markup, message: markup, restore, object: { name: markup } },
-      { ...finding, id: markup, rule: markup, severity: 'warning' },
+      { ...loss, id: "it's $(id)", user: markup, message: markup, restore, object: { name: markup } },
+      { ...loss, id: markup, rule: markup, severity: 'warning' },
     ]);
     expect([await page.locator('img').count(), await page.locator('script').count(), errors]).toEqual([0, 2, []]);
     expect(await page.locator('.diff').textContent()).toContain(markup);
-    expect(await page.locator('.restore').textContent()).toBe(`patchguard restore FILE --id 'it'\\''s $(id)'`);
-    expect(await page.locator('summary').first().textContent()).toContain(`spec-clobber ${markup} on`);
+    expect(await commandOf(page, 'Restore this')).toBe(`patchguard restore FILE --id 'it'\\''s $(id)'`);
+    expect(await page.locator('summary').first().textContent()).toContain(`${markup} on`);
   });
 });

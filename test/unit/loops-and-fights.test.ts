@@ -57,6 +57,31 @@ describe('write-loop', () => {
     expect(findings(restamps(30), { pause: 2.25, route: (call) => Math.floor(call / 2) % 2 })).toHaveLength(2);
   });
 
+  describe('where the spec changes', () => {
+    const atGeneration = (reviews, generationOf) =>
+      reviews.map((review, turn) => {
+        const copy = structuredClone(review);
+        for (const { metadata } of [copy.request.oldObject, copy.request.object])
+          metadata.generation = generationOf(turn);
+        return copy;
+      });
+
+    test("is not an operator's answers to two upgrades", () => {
+      expect(findings(atGeneration(restamps(20), (turn) => (turn < 10 ? 2 : 3)))).toEqual([]);
+      expect(findings(atGeneration(restamps(20), () => 2))).toHaveLength(1);
+    });
+
+    test('is still a writer that goes on after the last one, and is reported once a window through later ones', () => {
+      const reviews = atGeneration(restamps(200), (turn) => (turn < 40 ? Number(turn >= 10) : turn));
+      expect(findings(reviews).map(({ count }) => count)).toEqual([13, 120]);
+    });
+
+    test('is still a writer that moves the generation itself', () => {
+      const reviews = writes({ spec: { syncedAt: timeAt(0) } }, 20, (turn) => sets('syncedAt', timeAt(turn + 1)));
+      expect(findings(atGeneration(reviews, (turn) => turn + 1))).toMatchObject([{ reason: 'restamps' }]);
+    });
+  });
+
   const reasonsFor = (status) =>
     findings(
       writes({ status: status(0) }, 20, (turn) => [

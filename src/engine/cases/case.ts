@@ -16,6 +16,7 @@ export const STATES = ['blocking', 'open', 'lost', 'settled'] as const;
 export type CaseState = (typeof STATES)[number];
 
 const FEW = 10;
+const MANY_DENIALS = 100;
 const MAX_CLUSTERS = 1000;
 const rankOf = (severity: Severity): number => SEVERITIES.length - SEVERITIES.indexOf(severity);
 
@@ -126,10 +127,12 @@ export class Case {
 }
 
 export function worstCaseFirst(a: Case, b: Case): number {
-  const rank = ({ state, severity, openObjects, amounts }: Case): number[] => [
+  const rank = ({ state, severity, objects, openObjects, objectsBy, amounts }: Case): number[] => [
+    Number(state === 'blocking'),
+    // In a log that is read later nothing is blocking any more, but a writer that was stuck is still the news.
+    amounts.denied >= MANY_DENIALS && objectsBy.allowed < objects ? amounts.denied : 0,
     -STATES.indexOf(state),
     rankOf(severity),
-    amounts.denied,
     Number(amounts.wouldDeny > 0),
     openObjects,
     amounts.caseWrites,

@@ -8,11 +8,22 @@ interface SourceFlags extends Filters, Partial<Record<'store' | 'policies' | 'ku
   readonly policy?: readonly string[];
 }
 
+/** Those that can leave out a part of a case. Its id says the rest. */
+export type PartFilters = Pick<Filters, 'namespace' | 'name' | 'id' | 'since'>;
+
 export type CaseVerb = 'explain' | 'allow' | 'protect' | 'restore' | 'findings';
 
 /** One word to a POSIX shell, whatever it holds. */
 export function shellWord(text: string): string {
   return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** The end of a command line. The page runs this too, on the filters that are chosen there. */
+export function filterWords({ namespace, name, id, since }: PartFilters): string {
+  const from = since === undefined ? undefined : new Date(since).toISOString().replace('.000', '');
+  return Object.entries({ namespace, name, id, since: from })
+    .map(([flag, value]) => (value === undefined ? '' : ` --${flag} ${shellWord(value)}`))
+    .join('');
 }
 
 const line = (...words: string[]): string => ['patchguard', ...words].map(shellWord).join(' ');
@@ -30,11 +41,10 @@ export function verbsFor({ user, rule, paths, hasLostValues }: Case): CaseVerb[]
 
 /** Commands that read the same findings as this run did. Standard input is gone by then. */
 export class CommandLines {
+  readonly filters: PartFilters;
   private readonly cluster: readonly string[];
   private readonly source: readonly string[];
   private readonly policy: readonly string[];
-  /** Those that can leave out a part of a case. Its id says the rest. */
-  private readonly filters: readonly string[];
 
   constructor(files: readonly string[], flags: SourceFlags) {
     const { store, policies, policy = [], kubeconfig, context, namespace, name, id, since } = flags;
@@ -45,8 +55,7 @@ export class CommandLines {
       ...this.cluster,
     ];
     this.policy = [...flag('policies', policies), ...policy.flatMap((file) => flag('policy', fileWord(file)))];
-    const from = since === undefined ? undefined : new Date(since).toISOString();
-    this.filters = Object.entries({ namespace, name, id, since: from }).flatMap((filter) => flag(...filter));
+    this.filters = { namespace, name, id, since };
   }
 
   takeBack(namespace: string, decision: string): string {
@@ -55,14 +64,15 @@ export class CommandLines {
       .join(' ');
   }
 
-  restoreFinding(id: string): string {
-    return line('restore', ...this.source, ...this.policy, '--id', escapeGlob(id));
+  /** Of one finding or, with no id, the start of that command. */
+  restore(id?: string): string {
+    return line('restore', ...this.source, ...this.policy) + filterWords({ id: id && escapeGlob(id) });
   }
 
-  about({ id }: Pick<Case, 'id'>, verb: CaseVerb): string {
-    const { source, policy, filters } = this;
+  about({ id }: Pick<Case, 'id'>, verb: CaseVerb, filters = this.filters): string {
+    const { source, policy } = this;
     const words = verb === 'restore' || verb === 'findings' ? [...source, '--case', id] : [id, ...source];
-    return line(verb, ...words, ...(verb === 'findings' ? [] : policy), ...filters);
+    return line(verb, ...words, ...(verb === 'findings' ? [] : policy)) + filterWords(filters);
   }
 
   forCase(found: Case): Partial<Record<CaseVerb, string>> {

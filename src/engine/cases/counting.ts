@@ -16,6 +16,8 @@ export interface Outcomes {
 /** One write may have several findings. In each of these sums it counts once. */
 export interface Amounts extends Outcomes {
   findings: number;
+  /** Of each finding by itself. */
+  ownWrites: number;
   /** Under one rule and severity. `wouldDeny` holds those that were denied or repaired too. */
   writes: number;
   wouldDeny: number;
@@ -29,7 +31,7 @@ export interface Amounts extends Outcomes {
 }
 
 export const noAmounts = (): Amounts => ({
-  ...{ findings: 0, writes: 0, caseWrites: 0, wouldDeny: 0, wouldAlsoDeny: 0, denied: 0, repaired: 0 },
+  ...{ findings: 0, ownWrites: 0, writes: 0, caseWrites: 0, wouldDeny: 0, wouldAlsoDeny: 0, denied: 0, repaired: 0 },
   ...{ allWouldDeny: 0, allWouldAlsoDeny: 0, allDenied: 0, allRepaired: 0 },
 });
 
@@ -105,6 +107,7 @@ export class Counting {
     Object.assign(known, outcomes);
     return {
       findings: Number(isNew),
+      ownWrites: moreWrites,
       writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
       wouldDeny: moreDenied,
       caseWrites: onceUnder(finding.rule, moreWrites),

@@ -82,7 +82,7 @@ function rulesOf(cases: readonly Case[], lines: CommandLines): RuleCount[] {
       Date.parse(b.time) > Date.parse(a.time) ? b : a,
     );
     const { findings, writes, wouldDeny, wouldAlsoDeny } = alike.reduce(addAmounts, noAmounts());
-    const restore = isLossRule(rule) ? lines.restoreFinding(id) : undefined;
+    const restore = isLossRule(rule) ? lines.restore(id) : undefined;
     return { rule, severity, count: findings, writes, wouldDeny, wouldAlsoDeny, id, time, fix: hint, restore };
   });
 }

@@ -21,7 +21,8 @@ export interface WriteBack {
   readonly by: string;
 }
 
-const [MAX_LOSSES, MAX_WRITE_BACKS] = [100_000, 20_000];
+const MAX_LOSSES = 100_000;
+const MAX_WRITE_BACKS = 20_000;
 
 /** Joins `written-back` findings to their losses, in whatever order they are read. */
 export class WriteBacks {
@@ -30,7 +31,8 @@ export class WriteBacks {
   private readonly found = new Map<number, WriteBack>();
 
   add(finding: StoredFinding): void {
-    const [{ id, rule, manager, owners, object, paths }, { user }] = [finding, blamed(finding)];
+    const { id, rule, manager, owners, object, paths } = finding;
+    const { user } = blamed(finding);
     for (const path of isRemovalRule(rule) || finding.reason === 'same-value' ? paths : []) {
       const key = hash(user, object.uid, objectLabel(object), path);
       if (rule !== WRITTEN_BACK) this.losses.set(key, { id, manager, owners });

@@ -7,7 +7,8 @@ import { lostValuesOf } from '../../engine/findings/lost-values.js';
 import { isLossRule } from '../../engine/policy/vocabulary.js';
 import { clip, counted } from '../../engine/text/phrases.js';
 
-const [LINES_A_VALUE, LINE_BYTES] = [40, 400];
+const LINES_A_VALUE = 40;
+const LINE_BYTES = 400;
 /** Past this many differing lines, the search for those in common would take seconds. */
 const MAX_EDITS = 1000;
 
@@ -32,7 +33,9 @@ function signed(before: string[], after: string[]): string[] {
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },
   ];
-  const parts = (after.length > 0 && diffArrays(before, after, { maxEditLength: MAX_EDITS })) || whole;
+  // Where only hidden text changed, the two read alike.
+  const isComparable = after.length > 0 && before.join('\n') !== after.join('\n');
+  const parts = (isComparable && diffArrays(before, after, { maxEditLength: MAX_EDITS })) || whole;
   return parts.flatMap(({ value, removed, added }) =>
     value.map((line) => `${removed ? '-' : added ? '+' : ' '} ${line}`),
   );

@@ -1,36 +1,57 @@
 import type { CaseView } from '../../../engine/cases/case-view.js';
-import type { Severity } from '../../../engine/policy/vocabulary.js';
+import type { PartFilters } from '../../../engine/cases/command-lines.js';
 
-/** The findings of one moment, or past a bound of a longer stretch. Times are seconds since 1970. */
-export type Cell = [time: number, began: number, findings: number, writes: number, wouldDeny: number];
-
-/** One finding. Its diff and its command are made together, so neither can be shown with another's. */
+/** What many findings have in common, so that the page holds it once. */
 export interface Detail {
-  readonly ids: readonly string[];
-  readonly time: number;
   readonly message: string;
+  readonly outcome: string;
   readonly diff: readonly string[];
   /** Why the diff is not what happened, or why not all of it can be restored. */
   readonly caveat?: string;
   readonly isLost: boolean;
-  readonly restore?: string;
+  readonly canRestore: boolean;
 }
 
-/** What one case did to one object. */
-export interface Row {
+export interface PageFinding {
+  /** Its own, and then those of the other writes that a record of the store stands for. */
+  readonly ids: readonly string[];
+  /** In milliseconds since 1970. */
+  first: number;
+  last: number;
+  writes: number;
+  /** Its place in `details`, where there was room. */
+  detail?: number;
+}
+
+export interface PageObject {
+  readonly label: string;
   readonly namespace: string;
-  readonly object: string;
-  /** The worst. */
-  readonly severity: Severity;
-  readonly cells: readonly Cell[];
-  /** The latest of the worst, and then the others, the latest first. */
-  readonly details: readonly Detail[];
+  readonly name: string;
+  readonly findings: PageFinding[];
 }
 
-export interface PageCase extends Pick<CaseView, 'id' | 'open' | 'rule' | 'severity' | 'commands'> {
+/** The engine has judged and counted all of this. The page picks from it, and its own numbers are lengths of lists. */
+export interface PageCase extends Pick<CaseView, 'id' | 'state' | 'rule' | 'severity'> {
   /** Its writer and, in a fight, the other side. */
   readonly users: readonly string[];
   readonly kind: string;
-  readonly paths: string;
-  readonly rows: readonly Row[];
+  readonly what: string;
+  readonly extent: string;
+  readonly cause: string;
+  readonly fix: string;
+  readonly advice: string;
+  /** With no filters yet. */
+  readonly commands: readonly { readonly label: string; readonly line: string }[];
+  readonly objects: readonly PageObject[];
+  /** Says how many of its findings found no room. */
+  readonly notice?: string;
+}
+
+export interface PageData {
+  readonly cases: readonly PageCase[];
+  readonly details: readonly Detail[];
+  /** Of the command that made the page. */
+  readonly filters: PartFilters;
+  /** The command that --id completes. */
+  readonly restore: string;
 }

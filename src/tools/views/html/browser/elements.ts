@@ -1,11 +1,8 @@
 export type Child = Node | string | false | undefined | readonly Child[];
 
 /** Strings become text nodes, so nothing that a user wrote is ever parsed as markup. */
-export function element(tag: string, attributes: Record<string, string | number>, ...children: Child[]): Element {
-  const isDrawn = /^svg:/.test(tag);
-  const made = isDrawn
-    ? document.createElementNS('http://www.w3.org/2000/svg', tag.slice(4))
-    : document.createElement(tag);
+export function element(tag: string, attributes: Record<string, string | number>, ...children: Child[]): HTMLElement {
+  const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
   const append = (child: Child): void => {
     if (typeof child === 'string' || child instanceof Node) made.append(child);
@@ -15,10 +12,13 @@ export function element(tag: string, attributes: Record<string, string | number>
   return made;
 }
 
-/** The address of the page under these filters, with some changed. */
-export function address(filters: URLSearchParams, changes: Record<string, string>): string {
-  const entries = Object.entries({ ...Object.fromEntries(filters), ...changes });
-  return `#${new URLSearchParams(entries.filter(([, value]) => value !== ''))}`;
+/** Its body is drawn when it opens. */
+export function fold(isOpen: boolean, title: Child, body: () => Child): Element {
+  const made = element('details', isOpen ? { open: '' } : {}, element('summary', {}, title));
+  const fill = (): void => made.append(element('div', {}, body()));
+  if (isOpen) fill();
+  else made.addEventListener('toggle', fill, { once: true });
+  return made;
 }
 
 /** The first `size` items, and a button for the next ones. */
@@ -41,11 +41,24 @@ export function paged<Item>(
   return [...shown, button];
 }
 
-/** In UTC, as a datetime-local control writes it. */
-export function instant(seconds: number): string {
-  return new Date(seconds * 1000).toISOString().slice(0, 19);
+export function command(label: string, line: string): Element {
+  const code = element('code', {}, line);
+  const copy = element('button', { type: 'button', 'aria-label': `Copy: ${label}` }, 'Copy');
+  copy.addEventListener('click', () => {
+    getSelection()?.selectAllChildren(code);
+    // navigator.clipboard is missing where the page is served over plain HTTP.
+    copy.textContent = document.execCommand('copy') ? 'Copied' : 'Press Ctrl+C';
+  });
+  copy.addEventListener('blur', () => copy.replaceChildren('Copy'));
+  return element(
+    'div',
+    { class: 'command', role: 'group', 'aria-label': label },
+    element('span', {}, label),
+    code,
+    copy,
+  );
 }
 
-export function timeText(seconds: number): string {
-  return instant(seconds).replace('T', ' ');
+export function timeText(milliseconds: number): string {
+  return new Date(milliseconds).toISOString().replace(/\.\d+/, '');
 }
