@@ -43,7 +43,7 @@ ${first}  open   error    kamaji/controller    Widget   2        3       20h   r
 ${second}  open   warning  addons/prober        Machine  1        193     20h   write-loop on status.conditions[type=Ready].lastTransitionTime
 ${third}  open   warning  metal/host-operator  Host     1        40      20h   conflict-burst
 
-3 cases: 3 open. --all also lists 2 settled cases.
+3 cases: 3 open. --all also lists 1 settled case.
 Next: patchguard explain ${first} ${log}
 `);
     expect(cases.map(({ commands }) => Object.keys(commands).join())).toEqual([
@@ -174,7 +174,7 @@ describe('explain', () => {
       Object.assign(object, { spec: { size: 2, zone: 'a' } }),
     );
     review.request.userInfo.extra = { 'authentication.kubernetes.io/pod-name': ['writer-5d8f'] };
-    const [finding] = found(review);
+    const [finding] = found(review, 'unmask: [{ paths: [spec.network.vpc] }]');
     const { stdout } = await patchguard(['explain', finding.id, logOf([finding]), '--output=markdown']);
     for (const part of [
       '- Pod: writer-5d8f',
@@ -282,7 +282,7 @@ describe('allow and protect', () => {
     ['allow', [loss], ['--for=soon'], 'It must be a duration'],
     ['allow', loop, [], ''],
     ['protect', loop, [], 'loses nothing to protect'],
-    ['protect', overwritten, [], 'spec.zones cannot be protected'],
+    ['protect', overwritten, [], ''],
   ])('%s, case %#', async (verb, findings, args, refusal) => {
     const { code, stdout, stderr } = await patchguard([verb, findings[0].id, logOf(findings), ...args]);
     expect([code, stdout === '', stderr]).toEqual([refusal ? 2 : 0, refusal !== '', expect.stringContaining(refusal)]);

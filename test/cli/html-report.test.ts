@@ -1,14 +1,9 @@
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { chromium as playwright } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { Cases } from '../../dist/engine/cases/cases.js';
-import { CommandLines } from '../../dist/engine/cases/command-lines.js';
-import { Summary } from '../../dist/engine/cases/summary.js';
-import { policyOf, readPolicyParts } from '../../dist/io/input/policy-file.js';
-import { htmlReport } from '../../dist/tools/views/html/page.js';
-import { PageFindings } from '../../dist/tools/views/html/page-findings.js';
-import { engine } from '../support/engine.js';
-import { stored, timeAt, writeOf } from '../support/objects.js';
+import { replica } from '../support/engine.js';
+import { deletionOf, stored, timeAt, writeOf } from '../support/objects.js';
 import { scratchFile } from '../support/processes.js';
 import { asLines, dayOfFindings, sampleFindings } from '../support/sample-findings.js';
 import { patchguard } from '../support/warm-cli.js';
@@ -41,7 +36,7 @@ describe.skipIf(!chromium)('the HTML report', () => {
   test('loads nothing else, and opens with the worst case: its state, fix, commands and diff', async () => {
     const { page, requests, errors } = await open();
     expect([requests.length, errors]).toEqual([1, []]);
-    expect(await texts(page, '.tag')).toEqual(['open', 'open', 'open', 'settled', 'settled']);
+    expect(await texts(page, '.tag')).toEqual(['open', 'open', 'open', 'settled']);
     const summary = await page.locator('summary').first().textContent();
     expect(summary).toContain('Enforce mode would deny 3 writes.');
     expect(summary).toContain('Fix: Send a patch');
@@ -74,7 +69,7 @@ describe.skipIf(!chromium)('the HTML report', () => {
     await expect.poll(() => texts(page, 'output')).toEqual(['1 case, with 1 finding']);
     expect(await commandOf(page, 'Restore what')).toContain(`--id ${await page.getByLabel('Search').inputValue()}`);
     await page.goBack();
-    await expect.poll(() => texts(page, 'output')).toEqual([`5 cases, with ${sampleFindings().length} findings`]);
+    await expect.poll(() => texts(page, 'output')).toEqual([`4 cases, with ${sampleFindings().length} findings`]);
     expect(await page.getByLabel('Search').inputValue()).toBe('');
   });
 
@@ -101,8 +96,9 @@ describe.skipIf(!chromium)('the HTML report', () => {
   test('shows an overwrite as before and after, though its text is hidden, and a deletion as the object', async () => {
     const before = stored({ spec: { size: 1, zone: 'a' } });
     const overwrite = writeOf(before, ({ spec }) => Object.assign(spec, { size: 2, zone: 'b' }));
-    const deletion = { ...overwrite, request: { ...overwrite.request, operation: 'DELETE', object: null } };
-    const { page } = await open([overwrite, deletion].flatMap((review) => engine()(review, 'validate').findings));
+    const { page } = await open(
+      [overwrite, deletionOf(before)].flatMap((review) => replica()(review, 'validate').findings),
+    );
     const under = async (rule) => {
       await page.locator('[name=rule]').selectOption(rule);
       return texts(page, 'summary code, del, ins');
@@ -126,7 +122,7 @@ describe.skipIf(!chromium)('the HTML report', () => {
     await page.getByLabel('Since').fill(timeAt(8000).slice(0, 19));
     expect(await texts(page, 'output')).toEqual(['1 case, with 1 finding']);
     await page.getByText('Clear filters').click();
-    await expect.poll(() => page.locator('section').count()).toBe(6);
+    await expect.poll(() => page.locator('section').count()).toBe(5);
     expect(await page.locator('summary').first().textContent()).toContain(
       '1440 writes were denied. Enforce mode would deny nothing more.',
     );
@@ -201,14 +197,21 @@ describe.skipIf(!chromium)('the HTML report', () => {
   test('past its room it says what it leaves out, and routine findings crowd out no loss', async () => {
     const note = { ...loss, rule: 'stale-write', severity: 'info', wouldDeny: false, restore: undefined };
     const noise = Array.from({ length: 30 }, (_, at) => ({ ...note, id: `${at}`, message: `note ${at}` }));
+    // Past vitest, which would rewrite the functions that the page's script is made of.
+    const built = (file) => createRequire(import.meta.url)(`../../dist/${file}.js`);
+    const { Cases } = built('engine/cases/cases');
+    const { CommandLines } = built('engine/cases/command-lines');
+    const { Summary } = built('engine/cases/summary');
+    const { policyOf, readPolicyParts } = built('io/input/policy-file');
+    const { htmlReport } = built('tools/views/html/page');
+    const { PageFindings } = built('tools/views/html/page-findings');
     const cases = new Cases(policyOf(await readPolicyParts([])));
     const findings = new PageFindings({ findings: 20, characters: 1000 });
     for (const finding of [...noise, loss]) findings.add(cases.add(finding));
     const lines = new CommandLines([], {});
+    const text = htmlReport(new Summary().report(cases, lines, { unreadable: 0 }), cases.all(), findings, lines);
     const page = await browser.newPage();
-    await page.setContent(
-      htmlReport(new Summary().report(cases, lines, { unreadable: 0 }), cases.all(), findings, lines),
-    );
+    await page.goto(pathToFileURL(scratchFile('report.html', text)).href);
     await page.locator('[data-rule=stale-write] summary').click();
     await expect
       .poll(() => texts(page, '.notice'))

@@ -133,5 +133,5 @@ test('JSON outputs escape controls and direction marks', async () => {
     await patchguard(['replay', '-', '--output=jsonl'], { input: asLines([clobber({}, { user })]) }),
   ];
   for (const { stdout } of outputs) expect(stdout).not.toMatch(/[\u009b\u202e]/);
-  expect(JSON.parse(outputs[1].stdout).user).toBe(user);
+  expect(JSON.parse(outputs[1].stdout.split('\n')[0]).user).toBe(user);
 });

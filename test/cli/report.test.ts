@@ -102,16 +102,14 @@ test('names stay text in the terminal and in Markdown', async () => {
   const log = asLines([{ ...findings[0], user: '<b>|[x](https://a.example)\u001b[2J\n@team' }]);
   expect((await report([log])).stdout).toContain('<b>|[x](https://a.example)\\u001b[2J\\u000a@team');
   expect((await report([log], '--output=markdown')).stdout).toContain(
-    '| &#60;b&#62;\\|\\[x\\](https:\\//a.example)\\\\u001b\\[2J\\\\u000a&#64;team | 1 |',
+    '| &#60;b&#62;\\|\\[x\\](https:\\//a.example)\\\\u001b\\[2J\\\\u000a&#64;team | 0 | 0 | 1 |',
   );
 });
 
 test('lists controllers with only info in one line each, after the open cases', async () => {
   const routine = findings.filter(({ severity }) => severity === 'info').map((each) => ({ ...each, user: 'quiet' }));
   const { stdout } = await report([asLines([findings[0], ...routine])]);
-  expect(stdout).toMatch(
-    /Open cases\n\n {2}\w{10} error spec-clobber: .*Only info\n\n {2}quiet: stale-write in 40 writes\n/s,
-  );
+  expect(stdout).toMatch(/Cases\n\n {2}\w{10} open: .*Only info\n\n {2}quiet: stale-write in 40 writes\n/s);
   expect(stdout.match(/quiet/g)).toHaveLength(1);
 });
 

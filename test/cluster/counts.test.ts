@@ -25,7 +25,7 @@ const lockOn = (response) => ({ resourceVersion: succeeded(response).body.metada
 describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_000 }, () => {
   test('count a known run alike, with one replica at each hook', async () => {
     const cluster = await sharedCluster();
-    const policy = { overrides: [{ users: ['*:denied'], mode: 'enforce' }] };
+    const policy = { rules: { overwrite: 'off' }, overrides: [{ users: ['*:denied'], mode: 'enforce' }] };
     const { cli, widget, installed } = await chartCluster(cluster, helm, {
       policy,
       webhook: { groups: ['none.example'] },
@@ -83,24 +83,26 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
       );
       const { wouldDeny, cases, controllers } = JSON.parse(json);
       expect([wouldDeny, controllers.map((each) => each.wouldDeny)]).toEqual([17, [12, 5]]);
-      expect(cases.map(({ writes, wouldDeny }) => `${writes} ${wouldDeny}`)).toEqual(['5 5', '12 12', '12 12']);
-      for (const text of [table, markdown])
-        expect(text.match(/\d+ writes/g).slice(0, 4)).toEqual(['17 writes', '5 writes', '12 writes', '12 writes']);
+      expect(cases.map(({ writes, wouldDeny }) => `${writes} ${wouldDeny}`)).toEqual(['12 12', '12 12', '5 5']);
+      const outcomes = '12 writes were denied. Enforce mode would deny 5 more writes.';
+      for (const text of [table, markdown]) expect(text).toContain(outcomes);
       expect(findings.match(/(?<=(logged|denied) +)\d+/g).sort()).toEqual(['1', '1', '1', '1', '1', '12', '12']);
       const page = await opened(html);
-      expect(await page.locator('main > p').first().textContent()).toContain('would deny 17 writes');
-      const counts = await page.locator('section > details > summary .counts').allTextContents();
-      expect(counts.map((text) => text.match(/^\d+|(?<=would deny )\d+/g).join(' '))).toEqual([
-        '5 5',
-        '12 12',
-        '12 12',
+      expect(await page.locator('main > p').first().textContent()).toContain(outcomes);
+      const summaries = await page.locator('section > details > summary').allTextContents();
+      expect(summaries.map((text) => text.match(/\d+ writes were denied|would deny \d+/)[0])).toEqual([
+        '12 writes were denied',
+        '12 writes were denied',
+        'would deny 5',
       ]);
     }
   });
 
   test('show above each restore command the very values that it puts back', async () => {
     const cluster = await sharedCluster();
-    const { cli, widget, startReplicas } = await chartCluster(cluster, helm, {});
+    const { cli, widget, startReplicas } = await chartCluster(cluster, helm, {
+      policy: { rules: { overwrite: 'off' } },
+    });
     const [replica] = await startReplicas(1);
     const objects = [await widget(), await widget()];
     for (const [object, bucket] of [
@@ -135,7 +137,7 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
         .toEqual([expect.stringContaining(object.name)]);
       const [diff, command] = [
         await page.locator('del').allTextContents(),
-        await page.locator('.restore').textContent(),
+        await page.locator('article .command code').textContent(),
       ];
       expect((await patchguard([...command.split(' ').slice(1), '--apply'])).code).toBe(0);
       const { bucket } = (await object.read()).spec.backup;

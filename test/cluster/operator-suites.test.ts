@@ -69,7 +69,9 @@ describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
         'error metadata-clobber on Labelled.example.com': expect.stringMatching(
           /Object: Labelled default\/a \(1 write\).*drops a plant.*- metadata.labels\["patchguard.io\/plant"\]: keep-me.*assigned whole/s,
         ),
-        'error metadata-clobber on Unfinalized.example.com': expect.stringContaining('controllerutil.AddFinalizer'),
+        'error metadata-clobber on Unfinalized.example.com': expect.stringContaining(
+          'Change only your own entry in the list',
+        ),
         'error spec-clobber on Foreign.cloud.example.org': expect.stringMatching(
           /Paths: spec.patchguardPlant.*Update with old types/s,
         ),

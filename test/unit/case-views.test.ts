@@ -45,8 +45,8 @@ test('the table fits any terminal, and cuts nothing where there is none', () => 
   for (let width = 30; width < 300; width++)
     for (const line of table(width)) expect(line.length).toBeLessThanOrEqual(width);
   expect(table(80)).toEqual([
-    'ID          STATE     USER                  WRITES  LAST  WHAT',
-    '0123456789  blocking  kamaji-system/long-…  1440    5m    removes spec.deep.d…',
+    'ID          STATE     USER                   WRITES  LAST  WHAT',
+    '0123456789  blocking  kamaji-system/long-l…  1440    5m    removes spec.deep.de…',
   ]);
   expect(table()[1]).toContain('long-\\u001b');
   expect(table()[1]).toContain(path);
