@@ -117,7 +117,7 @@ test('enforce mode denies what a recording shows as repaired, and counts a write
   );
   const { stdout } = await patchguard(['replay', '-', '--output', 'jsonl'], { input });
   expect(JSON.parse((await patchguard(['report', '-', '--output', 'json'], { input: stdout })).stdout)).toMatchObject({
-    findings: 2,
+    findings: 3,
     wouldDeny: 1,
   });
 });

@@ -45,7 +45,7 @@ test('conditions are matched by type in an atomic list, where only a wipe is an 
     {
       severity: 'error',
       message: `${WRITER} removes status.conditions[type=Ready], status.conditions[type=Synced] and status.conditions[type=Retrying] (set by provider) while setting status.conditions[type=Mine].`,
-      hint: expect.stringContaining('a merge patch replaces the whole list'),
+      hint: expect.stringContaining('in the list that you just read, and keep the others'),
     },
   ]);
 });

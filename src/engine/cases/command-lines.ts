@@ -20,7 +20,7 @@ export function shellWord(text: string): string {
 
 /** The end of a command line. The page runs this too, on the filters that are chosen there. */
 export function filterWords({ namespace, name, id, since }: PartFilters): string {
-  const from = since === undefined ? undefined : new Date(since).toISOString().replace('.000', '');
+  const from = since === undefined ? undefined : new Date(since).toISOString().replace(/\.\d+/, '');
   return Object.entries({ namespace, name, id, since: from })
     .map(([flag, value]) => (value === undefined ? '' : ` --${flag} ${shellWord(value)}`))
     .join('');
