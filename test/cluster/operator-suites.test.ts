@@ -50,7 +50,7 @@ describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
     const calls = readFileSync(recording, 'utf8');
     expect(calls).toContain('"password":');
     expect(calls).not.toContain(btoa('hunter2-old').slice(0, 8));
-    expect((await patchguard(['replay', recording])).stdout).toMatch(/Judged \d\d updates/);
+    expect((await patchguard(['replay', recording])).stdout).toMatch(/Judged \d\d writes/);
   });
 
   test("names each bug in an author's terms", async () => {
@@ -67,17 +67,19 @@ describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
       1,
       {
         'error metadata-clobber on Labelled.example.com': expect.stringMatching(
-          /Object: Labelled default\/a \(1 write\).*drops a plant.*- metadata.labels\["patchguard.io\/plant"\]: keep-me.*assigned whole/s,
+          /Object: Labelled default\/a \(1 write\).*drops a plant.*- metadata.labels\["patchguard.io\/plant"\]: keep-me.*replaces a whole map/s,
         ),
         'error metadata-clobber on Unfinalized.example.com': expect.stringContaining(
           'Change only your own entry in the list',
         ),
         'error spec-clobber on Foreign.cloud.example.org': expect.stringMatching(
-          /Paths: spec.patchguardPlant.*Update with old types/s,
+          /Paths: spec.patchguardPlant.*fields that it does not know/s,
         ),
-        'warning status-discarded on Discarding.example.com': expect.stringContaining('Status set before an Update'),
+        'warning status-discarded on Discarding.example.com': expect.stringContaining(
+          'sends status with the rest of the object',
+        ),
         'warning write-loop on Looping.example.com': expect.stringContaining('Paths: status.at'),
-        'warning conflict-burst on Stale.example.com': expect.stringContaining('A stale object sent as a patch'),
+        'warning conflict-burst on Stale.example.com': expect.stringContaining('sends the same old copy again'),
         [/^patchguard: 6 cases.*/m.exec(stderr)?.[0]]: expect.any(String),
       },
     ]);
