@@ -1,4 +1,4 @@
-// usage: npm run bench -- [RECORDING] [--only NAME,...] [--schemas] [--crds PATH]... [--opa-policy FILE]
+// usage: npm run bench -- [RECORDING] [--only NAME,...] [--schemas] [--crds PATH]... [--opa-policy FILE] [--beside CHECKOUT]
 // docs/performance.md has the method.
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -7,6 +7,7 @@ import { cleanUp, ROOT } from '../test/support/processes.js';
 import { client, patch, schemas } from './api-server.js';
 import { cpu } from './cpu.js';
 import { decisions } from './decisions.js';
+import { churn, lifecycle, undelete } from './deletions.js';
 import { largest } from './largest.js';
 import { manifests } from './manifests.js';
 import { offline } from './offline.js';
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   decisions,
   suite,
   patch,
+  lifecycle,
   client,
   schemas,
   scaling,
@@ -29,7 +31,9 @@ const BENCHMARKS = {
   offline,
   manifests,
   store,
+  churn,
   restore,
+  undelete,
 };
 
 const { values, positionals } = parseArgs({
@@ -37,6 +41,7 @@ const { values, positionals } = parseArgs({
     only: { type: 'string' },
     schemas: { type: 'boolean' },
     crds: { type: 'string', multiple: true },
+    beside: { type: 'string' },
     'opa-policy': { type: 'string' },
   },
   allowPositionals: true,
@@ -51,6 +56,7 @@ const options = {
   recording: fromCaller(positionals[0]),
   withSchemas: values.schemas || values.crds !== undefined,
   crds: values.crds?.map(fromCaller),
+  beside: fromCaller(values.beside),
   opaPolicy: fromCaller(values['opa-policy']) ?? join(ROOT, 'bench/peer.rego'),
 };
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { findOpa } from '../test/support/tools.js';
 import { guardWithSchemas } from './cluster.js';
 import { startFloor, startOpa, startPatchguard } from './contenders.js';
@@ -8,10 +9,14 @@ const CALLS_A_TURN = 250;
 export const CONNECTIONS = 4;
 export const [WARM_UP, ROUNDS] = [5, 11];
 
-/** CPU time a review and peak memory, for patchguard, the floor and OPA on the same calls. */
-export async function cpu({ recording, opaPolicy, withSchemas, crds }) {
+/** CPU time a review and peak memory, for patchguard, the floor and OPA, or another build, on the same calls. */
+export async function cpu({ recording, opaPolicy, withSchemas, crds, beside }) {
   const callsOf = workload(recording);
   const guard = withSchemas ? (await guardWithSchemas(callsOf(0), crds)).guard : await startPatchguard();
+  if (beside) {
+    const other = Object.assign(await startPatchguard({ cli: join(beside, 'dist/cli.js') }), { name: beside });
+    return compared([guard, await startFloor(guard), other], callsOf);
+  }
   const opa = findOpa();
   if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');
   return compared([guard, await startFloor(guard), ...(opa ? [await startOpa(guard, opa, opaPolicy)] : [])], callsOf);

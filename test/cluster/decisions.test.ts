@@ -108,6 +108,14 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
     await followed(0);
     expect(await codes('faulty', 'backup')).toEqual([200, 200]);
     expect((await cases('--kind=Widget')).map(({ user }) => user)).toContain(userOf('faulty'));
+
+    // Replicas read only so many decisions, and one past that would do nothing.
+    const bulky = { reason: 'x'.repeat(60_000), allow: [{ users: ['nobody'] }] };
+    for (let at = 0; at < 70; at++) succeeded(await cluster.call('POST', POLICIES, manifest(`bulky-${at}`, bulky)));
+    expect(await cli('protect', faulty.id, '--apply', '--reason', 'y'.repeat(60_000))).toMatchObject({
+      code: 2,
+      stdout: '',
+    });
   });
 
   test('outlast the API server, and a replica that starts without it blocks nothing until it is back', async () => {

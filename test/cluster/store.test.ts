@@ -14,7 +14,7 @@ import { engine } from '../support/engine.js';
 import { startGuard } from '../support/guard-process.js';
 import { guardedNamespace } from '../support/guarded-namespace.js';
 import { Widget } from '../support/kinds.js';
-import { clobber } from '../support/objects.js';
+import { clobber, deletionOf, reviewOf, stored, writeOf } from '../support/objects.js';
 import { freePort, jsonLines, ROOT, run, scratchFolder, until } from '../support/processes.js';
 import { sharedCluster } from '../support/shared-cluster.js';
 import { hooksOf, RECORDS, recordsIn, storeIsServed } from '../support/store.js';
@@ -154,6 +154,30 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
     expect(stdout).toMatch(
       /spec-clobber +Widget\/default\/error-0 +system:serviceaccount:controllers:writer +denied +12 /,
     );
+  });
+
+  test('routine deletions push out no other finding, not even info', async () => {
+    const replica = await startReplica();
+    const hook = await hooksOf(installed, replica);
+    const deleted = (name, ownerReferences?) => deletionOf(stored({ metadata: { name, uid: name, ownerReferences } }));
+    const kept = Array.from({ length: BOUND / 2 }, (_, at) => `kept-${at}`);
+    for (const name of kept) await hook('validate', deleted(name));
+    for (let at = 0; at < 2 * BOUND; at++) await hook('validate', deleted(`owned-${at}`, [{ name: 'a', uid: 'a' }]));
+    await expect.poll(() => replica.metric('patchguard_store_writes_total'), { timeout: 90_000 }).toBe(2.5 * BOUND);
+    const names = await namesIn(cluster);
+    expect([names.length, names.filter((name) => name.startsWith('kept'))]).toEqual([0.9 * BOUND, kept.sort()]);
+  });
+
+  test('a new replica learns of a loss from the store, and so records that the value is set again', async () => {
+    const { oldObject, object } = loss('again').request;
+    const first = await startReplica({ args: ['--mode=dry-run'] });
+    await (await hooksOf(installed, first))('validate', reviewOf(oldObject, object));
+    await first.stop('SIGINT');
+    const second = await startReplica();
+    await until(() => second.metric('patchguard_store_records'), second);
+    const setAgain = writeOf(object, ({ spec }) => Object.assign(spec, { network: { vpc: 'new' } }), { user: 'ana' });
+    await (await hooksOf(installed, second))('validate', setAgain);
+    await expect.poll(() => second.findings()).toMatchObject([{ rule: 'written-back', reason: 'set-again' }]);
   });
 
   test('a quota that Kubernetes has yet to count holds up no record, and still holds', async () => {
