@@ -22,6 +22,11 @@ test('a deletion is info, and keeps what it takes to create the object again', (
   expect(warnings).toEqual([]);
 });
 
+test('an object with nothing in it is lost all the same', () => {
+  const { findings, warnings } = replica('mode: repair')(deletionOf(stored({ apiVersion: 'v1', kind: 'ConfigMap' })));
+  expect([findings, warnings]).toMatchObject([[{ action: 'logged', paths: [] }], []]);
+});
+
 test('a controller that cleans up what it made is routine', () => {
   expect(verdictOf(deletionOf(widget(owned)), 'mode: enforce')).toEqual(['info owned logged']);
 });

@@ -11,6 +11,14 @@ const shared = edited(
   },
   { manager: 'backups' },
 );
+const declared = edited(
+  made({ size: 1 }),
+  ({ metadata }) =>
+    Object.assign(metadata, {
+      annotations: { 'patchguard.io/allow-deletion': 'true', 'patchguard.io/allow-removal': 'spec.a' },
+    }),
+  { manager: 'kubectl-annotate' },
+);
 const successor = made({ size: 2 }, { uid: 'uid-2', resourceVersion: undefined });
 
 function remade(old, made, { user = WRITER, second = 1 } = {}) {
@@ -34,6 +42,7 @@ test.each([
     made(shared.spec, { labels: shared.metadata.labels, uid: 'uid-2' }),
     {},
   ],
+  ['a person had declared the deletion', declared, successor, {}],
   ['another user creates it', shared, successor, { user: 'other' }],
   ['more than a minute has passed', shared, successor, { second: 61 }],
 ])('there is none where %s', (_story, old, made, options) => {

@@ -94,8 +94,9 @@ export function decide(
     const { losses } = item.seen;
     // A denied write takes nothing away, whichever of its losses stopped it.
     if (isDenied) return blocks(item) || losses ? 'denied' : 'logged';
+    if (!patch) return 'logged';
     const isPutBack = losses?.every(({ path }) => repair?.paths.has(pathKey(path)));
-    return (isPutBack ?? (patch && item.response === 'repair')) ? 'repaired' : 'logged';
+    return (isPutBack ?? item.response === 'repair') ? 'repaired' : 'logged';
   };
 
   const findings: Finding[] = [];

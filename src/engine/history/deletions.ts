@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { hash } from '../fields/hash.js';
 import { isObject, type JsonObject, listField, objectField, without } from '../fields/json.js';
 import { parseJson, stringifyExact } from '../fields/json-text.js';
-import { LAST_APPLIED } from '../policy/vocabulary.js';
+import { ALLOW_DELETION, ALLOW_REMOVAL, LAST_APPLIED } from '../policy/vocabulary.js';
 import type { Write } from '../write/write.js';
 import { Recent } from './recent.js';
 
@@ -20,10 +20,10 @@ const MAX_CHARACTERS = 16 * 2 ** 20;
 const nameOf = ({ update: { resource, namespace, name } }: Write): string => `${resource}/${namespace}/${name}`;
 const hasFinalizers = ({ metadata }: JsonObject): boolean => listField(metadata, 'finalizers').length > 0;
 
-/** Of a Secret's data, only the keys. */
+/** Of a Secret's data, only the keys. What was declared of the old object is not for its successor. */
 function worthKeeping({ update: { before }, shape }: Write): JsonObject {
   const metadata = objectField(before, 'metadata');
-  const annotations = without(objectField(metadata, 'annotations'), [LAST_APPLIED]);
+  const annotations = without(objectField(metadata, 'annotations'), [LAST_APPLIED, ALLOW_DELETION, ALLOW_REMOVAL]);
   const keys = shape.isSecret(['data']) && Object.keys(objectField(before, 'data')).map((key) => [key, 'hidden']);
   return { ...before, metadata: { ...metadata, annotations }, ...(keys && { data: Object.fromEntries(keys) }) };
 }
