@@ -6,9 +6,21 @@ import { caseTable } from '../tools/views/case-list.js';
 import { explanation } from '../tools/views/explanation.js';
 import { markdownMarkup, terminalMarkup } from '../tools/views/markup.js';
 import { statesText } from '../tools/views/overview.js';
-import { paint, print } from '../tools/views/terminal.js';
+import { paint, print, say } from '../tools/views/terminal.js';
 import type { CaseFlags } from './flags.js';
 import { findCase, readCases } from './read-cases.js';
+
+/** False where this user may not look. */
+async function guardsNothing(flags: CaseFlags): Promise<boolean> {
+  const { ClusterView } = await import('../io/kube/cluster-view.js');
+  const { findInstalls, guardedBy } = await import('../io/kube/hooks.js');
+  const { loadKubeConfig } = await import('../io/kube/kubeconfig.js');
+  const view = new ClusterView(loadKubeConfig(flags));
+  return Promise.all([findInstalls(view), view.resources()]).then(
+    ([installs, resources]) => guardedBy(installs, resources).length === 0,
+    () => false,
+  );
+}
 
 export async function listCases(
   files: readonly string[],
@@ -19,6 +31,7 @@ export async function listCases(
   const all = cases.all();
   const views = all.filter(({ state }) => flags.all || state !== 'settled').map((found) => viewOf(found, lines));
   const open = views.filter((view) => view.open);
+  const isBlind = files.length === 0 && (await guardsNothing(flags));
   if (flags.output === 'json') {
     const answered = views.filter((view) => !view.open && view.state !== 'settled');
     await print(jsonText({ cases: flags.all ? views : open, answered }, 2));
@@ -27,11 +40,13 @@ export async function listCases(
     const hidden = all.length - views.length;
     const rest = hidden > 0 ? ` --all also lists ${counted(hidden, 'settled case')}.` : '';
     if (views.length > 0) await print(`${caseTable(views, Date.now(), width).join('\n')}\n`);
-    await print((views.length > 0 ? statesText(views) : 'No case needs an answer.') + rest);
+    if (views.length > 0 || !isBlind)
+      await print((views.length > 0 ? statesText(views) : 'No case needs an answer.') + rest);
     const next = views.find(({ commands }) => commands.explain)?.commands.explain;
     if (next) await print(paint(`Next: ${next}`));
   }
-  return unreadable > 0 ? 2 : 0;
+  if (isBlind) say('Nothing is guarded, so patchguard sees no writes. To learn what to guard, run: patchguard doctor');
+  return unreadable > 0 || (isBlind && views.length === 0) ? 2 : 0;
 }
 
 export async function explain(

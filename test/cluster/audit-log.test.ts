@@ -43,8 +43,18 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
       '--output=jsonl',
       '--mode=enforce',
     ]);
-    return { findings: jsonLines(stdout), stderr };
+    // The tests change a value beside what they test.
+    return { findings: jsonLines(stdout).filter(({ reason }) => reason !== 'overwritten'), stderr, stdout };
   }
+
+  test('finds an overwrite, and a delete and create', async () => {
+    const widget = await created();
+    await widget.controller('tuner').merge({ spec: { size: 2 } });
+    await widget.controller('job').delete();
+    await widget.controller('job').create({ spec: { size: 2 } });
+    const rules = jsonLines((await replay(widget)).stdout).map(({ rule, severity }) => `${rule} ${severity}`);
+    expect(rules).toEqual(['overwrite info', 'deletion info', 'recreate warning']);
+  });
 
   test.each([
     ['a merge patch', (client) => client.merge({ spec: { size: 2, network: null } })],

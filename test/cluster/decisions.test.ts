@@ -48,8 +48,8 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
 
     const { stdout } = await cli('allow', healthy.id, '--reason', 'it consumes requests');
     expect(await cluster.kubectl(['apply', '-f', '-'], stdout)).toMatchObject({ code: 0, stderr: '' });
-    const { stderr } = await cli('protect', faulty.id, '--apply');
-    expect(stderr).toContain(
+    const { stdout: applied, stderr } = await cli('protect', faulty.id, '--apply');
+    expect(applied).toContain(
       `kubectl --kubeconfig ${cluster.kubeconfig} -n ${NAMESPACE} delete policies.patchguard.io `,
     );
     await followed(2);

@@ -276,6 +276,11 @@ ok       worth guarding: no more groups, judging by up to 20 objects of each of 
     for (const kind of ['mutating', 'validating'])
       await set(configuration(kind), '/webhooks/0/rules/0/apiGroups', ['absent.example']);
     await says(1, ['failed guarded kinds: none', 'example.com: Gadget, Region and Widget, with no second writer yet']);
+    expect(await patchguard(['cases', '--kubeconfig', kubeconfig])).toEqual({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('Nothing is guarded'),
+    });
   });
 
   test('fails while a controller is being denied', async () => {

@@ -94,7 +94,7 @@ describe.skipIf(!kubernetes)('losses on a real API server', () => {
     await expect.poll(() => enforce.events(widget)).toMatchObject([{ action: 'Denied', series: { count: 4 } }]);
     await expect.poll(() => enforce.findings(widget).reduce((sum, { repeats = 1 }) => sum + repeats, 0)).toBe(4);
     expect(enforce.findings(widget).filter(({ repeats }) => !repeats)).toHaveLength(1);
-    expect(await enforce.guard.metric('patchguard_findings_total', 'retrier')).toBe(4);
+    expect(await enforce.guard.metric('patchguard_findings_total', 'retrier', 'spec-clobber')).toBe(4);
   });
 
   test('a loss of thousands of paths still makes a warning and an Event that the API server takes', async () => {

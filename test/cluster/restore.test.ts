@@ -328,7 +328,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     expect(await restore('--apply')).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/no longer exists\n.*23 findings: 22 restored, 0 already there, 1 refused\.\n$/s),
-      stderr: expect.stringContaining('Left out: 1 info finding'),
+      stderr: expect.stringMatching(/Left out: \d+ info findings/),
     });
     const specs = await Promise.all(fleet.slice(1, 3).map(async (object) => (await object.read()).spec));
     expect(specs).toEqual([

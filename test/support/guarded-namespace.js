@@ -77,8 +77,14 @@ export async function guardedNamespace(cluster, namespace, { hooks, selector, ar
   return {
     guard,
     object: (kind, name) => objectIn(cluster, namespace, kind, name),
+    /** Most tests change a value beside what they test, so a plain overwrite is listed only where it is asked for. */
     findings: (object, rule) =>
-      guard.findings().filter((finding) => finding.object.name === object.name && (!rule || finding.rule === rule)),
+      guard
+        .findings()
+        .filter(
+          (finding) =>
+            finding.object.name === object.name && (rule ? finding.rule === rule : finding.reason !== 'overwritten'),
+        ),
     events: (object) => cluster.events(namespace, object.name),
   };
 }

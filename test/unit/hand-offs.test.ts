@@ -291,3 +291,13 @@ test('failureDomains are no failure, so they count towards a collapse', () => {
   );
   expect(verdictOf(review)).toEqual(['status-drop error collapse status.failureDomains status.network status.bastion']);
 });
+
+test("Argo CD's controller may clear a request, and not the rest of an Application", () => {
+  const application = stored(
+    { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec, operation: { sync: { revision: 'v2' } } },
+    { manager: 'argocd-server' },
+  );
+  const takes = (change) => verdictOf(writeOf(application, resizeAnd(change), as('argocd-application-controller')));
+  expect(takes((object) => delete object.operation)).toEqual([]);
+  expect(takes(dropBackup)).toEqual(['spec-clobber warning pruned spec.backup']);
+});

@@ -119,6 +119,16 @@ export const builtInPolicy: PolicyFile = {
       rules: ['spec-clobber', 'overwrite'],
       reason: "Argo CD's server edits a spec as a person asks it to, through the UI or the CLI",
     },
+    {
+      groups: ['argoproj.io'],
+      managers: ['argocd-application-controller'],
+      paths: [
+        'operation',
+        'metadata.annotations["argocd.argoproj.io/refresh"]',
+        'metadata.annotations["argocd.argoproj.io/hydrate"]',
+      ],
+      reason: "these are requests, which Argo CD's controller clears once it has acted on them",
+    },
   ],
   // Each is a copy of the whole object, with whatever else is redacted in it.
   redact: [
