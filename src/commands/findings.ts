@@ -10,7 +10,8 @@ export interface FindingsFlags extends SourceFlags {
 }
 
 export async function findings(files: readonly string[], flags: FindingsFlags): Promise<void> {
-  const [list, progress] = [new FindingsList(flags.output), new Progress(files)];
+  const list = new FindingsList(flags.output);
+  const progress = new Progress(files);
   for await (const finding of findingsFrom(files, flags, progress)) list.add(finding);
   progress.finish();
   for (const line of list.lines()) await print(line);

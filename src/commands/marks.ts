@@ -35,7 +35,8 @@ function rowsOf(object: MarkedObject): string[][] {
 /** Returns the exit code: 1 where a mark could not be lifted, else 2 where a kind could not be listed. */
 export async function marks(flags: MarksFlags): Promise<number> {
   const config = loadKubeConfig(flags);
-  const [view, progress] = [new ClusterView(config), new Progress([])];
+  const view = new ClusterView(config);
+  const progress = new Progress([]);
   const resources = await view.resources().catch((error: unknown) => {
     throw new InputError(`cannot reach the cluster: ${explainApiError(error)}`);
   });

@@ -16,7 +16,9 @@ export async function replay(
   keepHeapSmall();
   const guard = new Guard(await loadPolicy(flags.policy, flags));
   guard.schemas = await loadSchemas(flags.crds);
-  const [traffic, progress, verdicts] = [new Traffic(), new Progress(files), new Verdicts(flags)];
+  const traffic = new Traffic();
+  const progress = new Progress(files);
+  const verdicts = new Verdicts(flags);
   for await (const finding of judgeTraffic(traffic.calls(files, progress), guard, progress, flags.showValues)) {
     progress.clear();
     await verdicts.add(finding);

@@ -34,11 +34,9 @@ function openOutput(file: string | undefined): number | undefined {
 
 export async function test(command: readonly string[], flags: TestFlags): Promise<number> {
   keepHeapSmall(50);
-  const [policy, junitFile, recordFile] = [
-    await readPolicyParts(flags.policy),
-    openOutput(flags.junit),
-    openOutput(flags.record),
-  ];
+  const policy = await readPolicyParts(flags.policy);
+  const junitFile = openOutput(flags.junit);
+  const recordFile = openOutput(flags.record);
   const folder = mkdtempSync(join(tmpdir(), 'patchguard-test-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   const run = await runSuite(command, folder, { foreign: flags.foreign ?? (flags.plant ? [] : undefined) });

@@ -116,7 +116,8 @@ export class Case {
     // A write that was let through at one hook may have been denied at the next.
     const isAmended = id === this.sample.id && finding.action === 'denied';
     if (isAmended || compare(rank, this.sampleRank) > 0) [this.sample, this.sampleRank] = [finding, rank];
-    [this.first, this.last] = [Math.min(this.first, firstTimeOf(finding)), Math.max(this.last, at)];
+    this.first = Math.min(this.first, firstTimeOf(finding));
+    this.last = Math.max(this.last, at);
     this.hasLostValues ||= isLossRule(this.rule) && hasLanded(finding);
     for (const owner of finding.owners) keepFew(this.few.owners, owner);
     if (finding.cluster && this.clusters.size < MAX_CLUSTERS) this.clusters.add(finding.cluster);

@@ -132,7 +132,8 @@ interface Details {
 
 /** The name follows from the entry, so to answer again replaces this decision and no other. */
 export function manifestOf(answer: CaseDecision, { namespace, reason, expires }: Details): JsonObject {
-  const [{ verb, found }, entry] = [answer, entryOf(answer)];
+  const { verb, found } = answer;
+  const entry = entryOf(answer);
   const words = `${found.user.replace(/^system:serviceaccount:/, '')} ${found.kind}`.toLowerCase().slice(0, 80);
   const digest = hash('sha256', JSON.stringify(entry)).slice(0, 8);
   const name = [verb, ...(words.match(/[a-z0-9]+/g) ?? []), digest, ...(expires ? ['temporary'] : [])].join('-');

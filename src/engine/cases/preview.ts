@@ -68,13 +68,16 @@ export class Preview {
       this.effects[effect] += Number(isFirstLine);
     };
     note('read');
-    const [rule, parts] = [RULE_IDS.find((id) => id === recorded.rule), findingPaths(recorded)];
+    const rule = RULE_IDS.find((id) => id === recorded.rule);
+    const parts = findingPaths(recorded);
     const left = pathsNotAllowed(this.policy, recorded, parts);
     if (!left) return note('silenced');
     if (!rule) return recorded;
 
     const { manager, reason, severity, omittedPaths, withheld } = recorded;
-    const [update, isLoss, isNarrowed] = [updateOf(recorded), isLossRule(rule), left.length < parts.length];
+    const update = updateOf(recorded);
+    const isLoss = isLossRule(rule);
+    const isNarrowed = left.length < parts.length;
     // Findings of 0.1.0 have only their message to tell.
     const inTeardown = recorded.doubt === 'teardown' || recorded.message.endsWith(IN_TEARDOWN);
     let finding = isNarrowed ? narrowedTo(recorded, left, parts) : recorded;

@@ -75,7 +75,8 @@ class Walk {
   section(parent: Parent, key: string, before: Json | undefined, after: Json | undefined): void {
     if (equal(before, after)) return;
     const empty = Array.isArray(before ?? after) ? [] : {};
-    const [was, is] = [before ?? empty, after ?? empty];
+    const was = before ?? empty;
+    const is = after ?? empty;
     if (Array.isArray(was) && Array.isArray(is)) {
       this.path.push(key);
       this.lists(parent, was, is);
@@ -122,7 +123,8 @@ class Walk {
     let reordered = false;
     for (const [id, from] of was.byId) {
       const to = is.byId.get(id);
-      const [item, kept] = [before[from] ?? null, to === undefined ? undefined : after[to]];
+      const item = before[from] ?? null;
+      const kept = to === undefined ? undefined : after[to];
       if (!equal(item, kept)) this.compare(parent, stepTo(item, names), item, kept);
       if (to === undefined) continue;
       reordered ||= to < previous;

@@ -44,7 +44,8 @@ function placeItems(missing: readonly Missing[]): Map<Missing, number> {
     const anchored: { item: Missing; anchor: number }[] = [];
     let anchor = -1;
     for (const id of positions(before, step.names)?.byId.keys() ?? []) {
-      const [item, position] = [lost.get(id), survivors?.get(id)];
+      const item = lost.get(id);
+      const position = survivors?.get(id);
       if (position !== undefined) anchor = position;
       else if (item) anchored.push({ item, anchor });
     }

@@ -43,7 +43,8 @@ export class RecentFindings {
 
   /** A retry meets a newer stored version, so it has an id of its own. */
   private isRetry({ rule, severity, action, time }: Finding, attempt: number): boolean {
-    const [key, now] = [`${attempt} ${rule} ${severity} ${action}`, Date.parse(time)];
+    const key = `${attempt} ${rule} ${severity} ${action}`;
+    const now = Date.parse(time);
     const last = this.attempts.get(key);
     this.attempts.set(key, now);
     return last !== undefined && now - last <= RETRY_MS;

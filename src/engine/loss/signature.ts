@@ -86,7 +86,9 @@ export function isGuestProgram(loss: Loss, { roles, policy: { managers }, write:
 
 /** Another's member of the same map or list is still there. A scalar that the write overwrites is the writer's now. */
 function sparesAnothers({ path, parent: { before, after } }: Loss, { write, policy }: Evidence): boolean {
-  const [last, holder, locator] = [path.at(-1), write.formerOwners.byPath.at(path.slice(0, -1)), new Locator()];
+  const last = path.at(-1);
+  const holder = write.formerOwners.byPath.at(path.slice(0, -1));
+  const locator = new Locator();
   const members = Array.isArray(before)
     ? before.map((item): [Step, Json] => [stepTo(item, isItem(last) ? last.names : []), item])
     : Object.entries(before);
@@ -99,7 +101,8 @@ function sparesAnothers({ path, parent: { before, after } }: Loss, { write, poli
 }
 
 function looksLikeBug(loss: Loss, evidence: Evidence, theirs: readonly Loss[]): Answer {
-  const [{ area, path, value, how, parent }, bug] = [loss, bugBehind(loss, evidence)];
+  const { area, path, value, how, parent } = loss;
+  const bug = bugBehind(loss, evidence);
   const isIn = (map: string, each: Loss): boolean => each.path.slice(-2).includes(map);
   const beside = evidence.remember('by parent', theirs, () => groupBy(theirs, (each) => each.parent)).get(parent) ?? [];
   if (how === 'overwritten' || how === 'replaced') return 'replaced-whole';

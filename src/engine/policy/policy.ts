@@ -57,8 +57,11 @@ interface Entries extends Record<Secrecy, readonly PathsEntry[]> {
 }
 
 function selects(selector: Selector): Selects {
-  const [group, kind] = [orAll(selector.groups), orAll(selector.kinds)];
-  const [namespace, name, user] = [orAll(selector.namespaces), orAll(selector.names), orAll(selector.users)];
+  const group = orAll(selector.groups);
+  const kind = orAll(selector.kinds);
+  const namespace = orAll(selector.namespaces);
+  const name = orAll(selector.names);
+  const user = orAll(selector.users);
   return {
     fitsWriterAndKind: (update) => kind(update.kind) && user(update.user) && group(update.group),
     fitsObject: (update) => namespace(update.namespace) && name(update.name),
@@ -66,7 +69,8 @@ function selects(selector: Selector): Selects {
 }
 
 function excuses({ users = [], managers = [] }: PolicyData['protect'][number]['except'] = {}): Excuses {
-  const [user, manager] = [anyGlob(users), anyGlob(managers)];
+  const user = anyGlob(users);
+  const manager = anyGlob(managers);
   return (update, managerOf) => user(update.user) || (managers.length > 0 && manager(managerOf()));
 }
 

@@ -15,7 +15,8 @@ import type { Write } from '../write/write.js';
 /** Makes these keys of metadata what they are in the stored object. */
 function asStored({ stored, incoming }: Write, keys: readonly string[]): PatchOperation[] {
   return keys.flatMap((key): PatchOperation[] => {
-    const [value, path] = [field(stored.metadata, key), `/metadata/${key}`];
+    const value = field(stored.metadata, key);
+    const path = `/metadata/${key}`;
     if (equal(value, field(incoming.metadata, key))) return [];
     return [value === undefined ? { op: 'remove', path } : { op: 'add', path, value }];
   });

@@ -172,7 +172,9 @@ export function* compileDocument(document: Json): Generator<KindSchema> {
     // Lists and options have a kind too, but no ObjectMeta.
     if (!isObject(root) || !referenceOf(field(root.properties, 'metadata')).endsWith('.ObjectMeta')) continue;
     for (const id of listField(root, 'x-kubernetes-group-version-kind')) {
-      const [group, version, kind] = [textField(id, 'group'), textField(id, 'version'), textField(id, 'kind')];
+      const group = textField(id, 'group');
+      const version = textField(id, 'version');
+      const kind = textField(id, 'kind');
       // A CRD's component is named after its group, and any other after its Go package.
       const isCustom = name === [...group.split('.').reverse(), version, kind].join('.');
       yield { apiVersion: group ? `${group}/${version}` : version, kind, schema: compiler.kind(root, isCustom) };
@@ -183,11 +185,9 @@ export function* compileDocument(document: Json): Generator<KindSchema> {
 /** The served versions of a CustomResourceDefinition, just as `compileDocument` finds them once it is installed. */
 export function compileDefinition(definition: Json): KindSchema[] {
   const spec = objectField(definition, 'spec');
-  const [group, kind, versions] = [
-    textField(spec, 'group'),
-    textField(spec.names, 'kind'),
-    listField(spec, 'versions'),
-  ];
+  const group = textField(spec, 'group');
+  const kind = textField(spec.names, 'kind');
+  const versions = listField(spec, 'versions');
   const refuse = (problem: string): never => {
     const name = printable(textField(field(definition, 'metadata'), 'name'));
     throw new InputError(`the CustomResourceDefinition ${name && `${name} `}${problem}`);
@@ -198,7 +198,8 @@ export function compileDefinition(definition: Json): KindSchema[] {
   return versions
     .filter((version) => field(version, 'served') === true)
     .map((version) => {
-      const [name, root] = [textField(version, 'name'), field(field(version, 'schema'), 'openAPIV3Schema')];
+      const name = textField(version, 'name');
+      const root = field(field(version, 'schema'), 'openAPIV3Schema');
       if (!name || !isObject(root)) return refuse('needs a name and schema.openAPIV3Schema in each version');
       return { apiVersion: `${group}/${name}`, kind, schema: compiler.kind(root, true) };
     });

@@ -52,7 +52,8 @@ function sameOwnership({ stored, incoming }: Edit): boolean {
 /** Undefined for a write that changes something, and for one that the API server will itself see as no change. */
 export function findNoOp(write: Edit): NoOp | undefined {
   const { stored, incoming } = write;
-  const [was, is] = [stored.metadata, incoming.metadata];
+  const was = stored.metadata;
+  const is = incoming.metadata;
   if (write.changes.length > 0 || !isObject(was) || !isObject(is)) return undefined;
   const empties = METADATA_CONTENT.filter((key) => !equal(field(was, key), field(is, key)));
   const timesMoved = incoming.entries.some((entry) => entry.time !== counterpart(entry, stored.entries)?.time);

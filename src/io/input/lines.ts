@@ -37,7 +37,8 @@ export async function* linesOf(file: string, maxMiB: number, onBytes: (count: nu
   const finish = (): Line[] => {
     const isTooLong = size > maxMiB * 2 ** 20;
     const text = isTooLong ? undefined : decode(Buffer.concat(pieces));
-    [pieces, size] = [[], 0];
+    pieces = [];
+    size = 0;
     if (text === undefined) return [{ number: ++number, problem: isTooLong ? overLimit(maxMiB) : NOT_UTF8 }];
     return text
       .replace(/\r$/, '')

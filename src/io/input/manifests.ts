@@ -22,11 +22,9 @@ export interface Pairing {
 }
 
 function describe(object: JsonObject): Manifest {
-  const [kind, name, namespace] = [
-    textField(object, 'kind'),
-    textField(object.metadata, 'name'),
-    textField(object.metadata, 'namespace'),
-  ];
+  const kind = textField(object, 'kind');
+  const name = textField(object.metadata, 'name');
+  const namespace = textField(object.metadata, 'namespace');
   const key = JSON.stringify([splitApiVersion(textField(object, 'apiVersion')).group, kind, name]);
   return { object, key, namespace, label: printable(`${kind} ${namespace && `${namespace}/`}${name}`) };
 }

@@ -20,7 +20,8 @@ export interface PolicyParts {
 export async function readPolicyFile(file: string | undefined): Promise<{ data: PolicyData; gap?: string }> {
   if (!file) return { data: validatePolicy({}) };
   const text = await readTextFile(file, MAX_MIB);
-  const [data, gap] = [parsePolicy(text, displayName(file)), gapIn(text)];
+  const data = parsePolicy(text, displayName(file));
+  const gap = gapIn(text);
   return { data, gap: gap && `${displayName(file)}: ${gap}` };
 }
 

@@ -27,7 +27,8 @@ const PROBLEMS_HELD = 1000;
 
 /** The items of an array or a `kind: List`. Typed lists leave `kind` out of their items. */
 function flatten(value: Json): Json[] {
-  const [kind, items] = [textField(value, 'kind'), field(value, 'items')];
+  const kind = textField(value, 'kind');
+  const items = field(value, 'items');
   if (Array.isArray(value)) return value.flatMap(flatten);
   if (!kind.endsWith('List') || !Array.isArray(items)) return value === null ? [] : [value];
   if (kind === 'List') return items.flatMap(flatten);

@@ -75,7 +75,8 @@ export class ClusterView {
       patch: JSON.stringify(patch),
       timeoutMs: WRITE_TIMEOUT_MS,
     });
-    const [code = 0, body] = [response.statusCode, await text(response)];
+    const code = response.statusCode ?? 0;
+    const body = await text(response);
     // A proxy may join the headers into one.
     const quoted = String(response.headers.warning).matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
     return {

@@ -20,7 +20,8 @@ function exempts(entry: string, host: string, port: string): boolean {
 export function proxyFor(server: string): string | undefined {
   if (!URL.canParse(server)) return undefined;
   const { protocol, hostname, port } = new URL(server);
-  const [isTls, host] = [protocol === 'https:', hostname.replace(/^\[|\]$/g, '')];
+  const isTls = protocol === 'https:';
+  const host = hostname.replace(/^\[|\]$/g, '');
   const proxy = variable(isTls ? 'HTTPS_PROXY' : 'HTTP_PROXY');
   const entries = `localhost,127.0.0.0/8,::1,${variable('NO_PROXY')}`
     .toLowerCase()

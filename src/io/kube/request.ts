@@ -84,7 +84,8 @@ export async function request(config: KubeConfig, path: string, call: Call): Pro
 
 /** The body of an answer. Any answer but a success is thrown. */
 export async function bodyOf(response: IncomingMessage): Promise<string> {
-  const [code = 0, body] = [response.statusCode, await text(response)];
+  const code = response.statusCode ?? 0;
+  const body = await text(response);
   if (code >= 300) throw new ApiError(code, body);
   return body;
 }
@@ -106,7 +107,8 @@ const PAGE_TIMEOUT_MS = 30_000;
 
 /** A listing that expires on the way goes on from where it was. Each page bears the first one's resourceVersion. */
 export async function* pages(config: KubeConfig, path: string, limit: number, accept?: string): AsyncGenerator<Page> {
-  let [next, resourceVersion] = ['', ''];
+  let next = '';
+  let resourceVersion = '';
   do {
     const query = `${path.includes('?') ? '&' : '?'}limit=${limit}&continue=${encodeURIComponent(next)}`;
     const page = await bodyOf(await request(config, path + query, { accept, timeoutMs: PAGE_TIMEOUT_MS })).then(

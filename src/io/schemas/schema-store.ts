@@ -35,7 +35,8 @@ const REFRESH_MS = 3000;
 const FIRST_RETRY_MS = 500;
 const MAX_BACKOFF_MS = 60_000;
 /** How long a start waits for the API server to answer, and for one that answers to deliver everything. */
-const [FIRST_ANSWER_MS, FIRST_LOAD_MS] = [5000, 30_000];
+const FIRST_ANSWER_MS = 5000;
+const FIRST_LOAD_MS = 30_000;
 /** An API server that has just started lists no CRDs for a moment. */
 const ABSENCES_TO_FORGET = 3;
 /** More than one, so that an aggregated API that hangs does not hold up the rest. */

@@ -53,13 +53,15 @@ export async function decisions(
 /** A note, since the kind may be one that has yet to be installed. */
 export async function entries(view: ClusterView, install: Install, deployment: Json | undefined): Promise<Outcome> {
   if (!deployment) return unknown('there is no Deployment to say where they are');
-  const [namespace, text] = [flagOf(deployment, 'policies'), await installedPolicy(view, install.namespace)];
+  const namespace = flagOf(deployment, 'policies');
+  const text = await installedPolicy(view, install.namespace);
   const { active } = statesOf(namespace ? await listDecisions(view, namespace) : [], Date.now());
   const sources = active.map(({ name, spec }): [string, Lists | undefined] => [name, spec]);
   const file = text ? parsePolicy(text, 'policy.yaml') : undefined;
   // A file that stands alone is a copy of the built-in policy, which names kinds that few clusters have.
   if (file?.builtIn) sources.unshift(['the policy file', file]);
-  const [idleIn, phrases] = [await idleEntries(view), [] as string[]];
+  const idleIn = await idleEntries(view);
+  const phrases: string[] = [];
   for (const [name, lists] of sources)
     if (lists) phrases.push(...(await idleIn(lists)).map((phrase) => `${name}: ${phrase}`));
   if (phrases.length === 0) return ok("each names kinds and paths that the cluster's schemas may have");

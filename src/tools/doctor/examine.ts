@@ -49,7 +49,8 @@ async function* examineInstall(
   );
   const states: ReplicaState[] = [];
   for (const stage of ['mutate', 'validate'] as const) {
-    const [label, own] = [HOOKS[stage], hooks.filter((hook) => hook.stage === stage)];
+    const label = HOOKS[stage];
+    const own = hooks.filter((hook) => hook.stage === stage);
     if (own.length === 0) {
       yield check(`${label} configuration`, async () =>
         stage === 'mutate' ? noMutatingHook(await deployment) : noValidatingHook(),

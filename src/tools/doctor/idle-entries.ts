@@ -52,7 +52,8 @@ export async function idleEntries(view: ClusterView): Promise<(lists: Lists) => 
     const phrases: string[] = [];
     for (const entry of [...allow, ...protect, ...overrides]) {
       const { groups = ['*'], kinds = ['*'] } = entry;
-      const [fitsGroup, fitsKind] = [anyGlob(groups), anyGlob(kinds)];
+      const fitsGroup = anyGlob(groups);
+      const fitsKind = anyGlob(kinds);
       const inGroups = served.filter(({ group }) => fitsGroup(group));
       const absent = kinds.filter((pattern) => !inGroups.map(({ kind }) => kind).some(anyGlob([pattern])));
       const meant = inGroups.find(({ kind, plural }) =>

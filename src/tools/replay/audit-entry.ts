@@ -31,14 +31,17 @@ const VERBS = ['get', 'create', 'update', 'patch', 'delete'];
 
 /** Undefined for entries that tell nothing of a stored object: other stages, lists, watches and dry runs. */
 export function readAuditEntry(event: Json): AuditEntry | undefined {
-  const [verb, target] = [textField(event, 'verb'), field(event, 'objectRef')];
+  const verb = textField(event, 'verb');
+  const target = field(event, 'objectRef');
   if (textField(event, 'stage') !== 'ResponseComplete' || !VERBS.includes(verb)) return undefined;
   const query = new URLSearchParams(textField(event, 'requestURI').split('?')[1]);
-  const [request, body] = [field(event, 'requestObject'), field(event, 'responseObject')];
+  const request = field(event, 'requestObject');
+  const body = field(event, 'responseObject');
   const name = textField(target, 'name') || textField(field(body, 'metadata'), 'name');
   if (!name || query.has('dryRun')) return undefined;
 
-  const [group, version] = [textField(target, 'apiGroup'), textField(target, 'apiVersion')];
+  const group = textField(target, 'apiGroup');
+  const version = textField(target, 'apiVersion');
   const status = objectField(event, 'responseStatus');
   // A Scale, a Table, a Status or bare metadata is not the object.
   const isWhole =

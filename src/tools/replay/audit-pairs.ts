@@ -49,7 +49,8 @@ export class AuditPairs {
       return deletion;
     }
 
-    const [uid, version] = [textField(response.metadata, 'uid'), textField(response.metadata, 'resourceVersion')];
+    const uid = textField(response.metadata, 'uid');
+    const version = textField(response.metadata, 'resourceVersion');
     const isSame = known?.uid === uid;
     if (isSame && compareVersions(version, known.version) <= 0) {
       // Requests are logged as they finish, which is not always the order in which they were stored.

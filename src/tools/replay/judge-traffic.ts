@@ -15,7 +15,8 @@ export async function* judgeTraffic(
   observer: ReadObserver,
   showValues = false,
 ): AsyncGenerator<Finding> {
-  const [recent, repeats] = [new RecentFindings(), new Repeats()];
+  const recent = new RecentFindings();
+  const repeats = new Repeats();
   for await (const { update, seenAt, at } of calls) {
     const { findings, exact, attempt, faults } = guard.review(update, seenAt, at);
     for (const { source, error } of faults)

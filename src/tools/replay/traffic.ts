@@ -51,7 +51,8 @@ const LOG = {
 
 /** Versions are paired in the order of the log. Requests finish a little out of turn, but not most of them. */
 async function* oldestFirst(file: string, observer: ReadObserver): AsyncGenerator<Recorded> {
-  let [previous, lead] = [0, 0];
+  let previous = 0;
+  let lead = 0;
   const refuseIfBehind = (by: number): void => {
     if (lead < -by)
       throw new InputError(

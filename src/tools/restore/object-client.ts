@@ -26,10 +26,12 @@ const pinned = (live: JsonObject, patch: readonly PatchOperation[]): object[] =>
 function pinnedLoosely(live: JsonObject, patch: readonly PatchOperation[]): object[] {
   const tests = new Map<string, Json>([['/metadata/uid', textField(live.metadata, 'uid')]]);
   for (const { path } of patch) {
-    let [pointer, value]: [string, Json | undefined] = ['', live];
+    let pointer = '';
+    let value: Json | undefined = live;
     for (const token of path.split('/').slice(1)) {
-      if (isObject(value))
-        [pointer, value] = [`${pointer}/${token}`, field(value, jsonPatch.unescapePathComponent(token))];
+      if (!isObject(value)) break;
+      pointer += `/${token}`;
+      value = field(value, jsonPatch.unescapePathComponent(token));
     }
     tests.set(pointer, value ?? null);
   }

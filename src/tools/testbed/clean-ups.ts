@@ -12,7 +12,8 @@ export class CleanUps {
   private readonly deleted = new Set<string>();
 
   note({ operation, object, oldObject }: JsonObject): void {
-    const [before, after] = [field(oldObject, 'metadata'), field(object, 'metadata')];
+    const before = field(oldObject, 'metadata');
+    const after = field(object, 'metadata');
     const uid = textField(before, 'uid');
     if (operation === 'DELETE' && this.loosened.has(uid)) this.deleted.add(`${uid} ${this.loosened.get(uid)}`);
     if (operation === 'UPDATE' && listField(after, 'finalizers').length < listField(before, 'finalizers').length)

@@ -43,10 +43,8 @@ export async function judgeSuite(
   observer: ReadObserver,
   showValues?: boolean,
 ): Promise<SuiteCase[]> {
-  const [cases, plants] = [
-    new Cases(policyOf({ decisions: [] }), { keepsValuesOf: () => true }),
-    PathPatterns.of(PLANT_PATHS),
-  ];
+  const cases = new Cases(policyOf({ decisions: [] }), { keepsValuesOf: () => true });
+  const plants = PathPatterns.of(PLANT_PATHS);
   const lostPlants = new Map<string, StoredFinding>();
   for (const server of servers.filter(({ updates }) => updates > 0)) {
     for await (const finding of judgeTraffic(

@@ -15,10 +15,8 @@ export async function* withoutSecrets(files: readonly string[]): AsyncGenerator<
       for (const version of ['object', 'oldObject']) {
         const object = field(field(field(call, 'review'), 'request'), version);
         if (field(object, 'kind') !== 'Secret') continue;
-        const [data, annotations] = [
-          objectField(object, 'data'),
-          objectField(field(object, 'metadata'), 'annotations'),
-        ];
+        const data = objectField(object, 'data');
+        const annotations = objectField(field(object, 'metadata'), 'annotations');
         for (const [key, value] of Object.entries(data)) data[key] = hashed(value);
         if (annotations[LAST_APPLIED]) annotations[LAST_APPLIED] = hashed(annotations[LAST_APPLIED]);
       }

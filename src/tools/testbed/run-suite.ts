@@ -47,7 +47,8 @@ export async function runSuite(command: readonly string[], folder: string, plant
     const isNamed = (process.env[variable] || process.env.KUBEBUILDER_ASSETS) && path.includes('/');
     if (isNamed && !existsSync(path)) throw new InputError(printable(missingText(name, path)));
   }
-  const [recorder, failures] = [new Recorder(folder, planting), new Set<string>()];
+  const recorder = new Recorder(folder, planting);
+  const failures = new Set<string>();
   const wrappers = new Wrappers({
     async starting(args) {
       const server = await recorder.watch(args);
@@ -58,6 +59,7 @@ export async function runSuite(command: readonly string[], folder: string, plant
   const running = runCommand(command, await wrappers.install(folder));
   void recorder.listen(); // while the suite compiles
   const outcome = await running.finally(() => wrappers.close().then(() => recorder.close()));
-  const [{ servers }, lacksBinary] = [recorder, failures.size > 0];
+  const { servers } = recorder;
+  const lacksBinary = failures.size > 0;
   return { ...outcome, servers, lacksBinary, problems: lacksBinary ? [...failures] : problemsOf(servers, planting) };
 }

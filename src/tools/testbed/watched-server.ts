@@ -82,10 +82,8 @@ export class WatchedServer {
     }
     if (textField(resource, 'resource') === 'customresourcedefinitions')
       return this.define(stage, objectField(request, 'object'));
-    const [group, definition] = [
-      textField(resource, 'group'),
-      `${textField(resource, 'resource')}.${textField(resource, 'group')}`,
-    ];
+    const group = textField(resource, 'group');
+    const definition = `${textField(resource, 'resource')}.${textField(resource, 'group')}`;
     if (!this.foreign || stage !== 'mutate' || !group || !this.kinds.has(definition)) return [];
     if (operation === 'UPDATE') return keepUprooted(oldObject, object);
     if (operation === 'DELETE') return uproot(this.etcd, request).then(() => []);
@@ -98,7 +96,8 @@ export class WatchedServer {
   }
 
   private define(stage: Stage, definition: JsonObject): PatchOperation[] {
-    const [name, spec] = [textField(definition.metadata, 'name'), field(definition, 'spec')];
+    const name = textField(definition.metadata, 'name');
+    const spec = field(definition, 'spec');
     if (!spec) return [];
     if (stage === 'validate') this.kinds.set(name, kindsDefinedBy(definition));
     if (stage === 'validate' || !this.foreign?.includes(textField(spec, 'group'))) return [];

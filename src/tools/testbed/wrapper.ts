@@ -11,7 +11,8 @@ import { type Message, removeLeftovers, type WrapperSettings } from './wrapper-p
 
 const [settingsFile = '', name, ...args] = process.argv.slice(2) as [string, Binary, ...string[]];
 const { port, secret, named } = JSON.parse(readFileSync(settingsFile, 'utf8')) as WrapperSettings;
-const [path, parent] = [binaryPath(name, named[name]), connect(port, '127.0.0.1').on('error', () => {})];
+const path = binaryPath(name, named[name]);
+const parent = connect(port, '127.0.0.1').on('error', () => {});
 const closed = new Promise((resolve) => parent.once('close', resolve));
 
 /** Resolves with whether `patchguard test` is still there. */

@@ -43,7 +43,8 @@ export function junit(
   const text = (lines: readonly string[]): Html[] =>
     lines.map((line) => html`${line.replace(/[\ufffe\uffff]/g, '?')}\n`);
   const tests = cases.map((entry) => {
-    const [lines, name] = [text(suiteEntry(entry)), `${entry.found.rule} by ${entry.found.user}`];
+    const lines = text(suiteEntry(entry));
+    const name = `${entry.found.rule} by ${entry.found.user}`;
     const outcome = fails(entry)
       ? html`<failure message="${titleOf(entry)}">${lines}</failure>`
       : html`<system-out>${lines}</system-out>`;

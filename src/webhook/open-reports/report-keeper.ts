@@ -18,7 +18,8 @@ import { openReport, REPORTS_API_VERSION } from './open-report.js';
 const PAUSE_MS = 5000;
 /** The pause is also this many times what reading took, so that a full store costs a replica a twentieth of its time. */
 const PAUSE_FACTOR = 20;
-const [WRITES_A_PASS, BETWEEN_WRITES_MS] = [100, 200];
+const WRITES_A_PASS = 100;
+const BETWEEN_WRITES_MS = 200;
 /** As in a namespace that is gone, whose findings are not. */
 const AFTER_REFUSAL_MS = 5 * 60_000;
 
@@ -55,12 +56,14 @@ export class ReportKeeper {
 
   private async pass(policy: Policy): Promise<number> {
     try {
-      const [start, existing] = [performance.now(), await this.existing()];
+      const start = performance.now();
+      const existing = await this.existing();
       this.settledUnder = policy;
       const wanted = await this.wanted(policy);
       const readingMs = performance.now() - start;
       const due = [...new Set([...wanted.keys(), ...existing.keys()])].filter((namespace) => {
-        const [want, is] = [wanted.get(namespace), existing.get(namespace)];
+        const want = wanted.get(namespace);
+        const is = existing.get(namespace);
         return (
           !this.refused.has(namespace) && !(equal(want?.results, is?.results) && equal(want?.summary, is?.summary))
         );
@@ -128,7 +131,8 @@ export class ReportKeeper {
     } catch {
       // The next pass reports what is wrong.
     }
-    [this.isWatching, this.settledUnder] = [false, undefined];
+    this.isWatching = false;
+    this.settledUnder = undefined;
   }
 
   private async write(namespace: string, report: JsonObject | undefined): Promise<void> {

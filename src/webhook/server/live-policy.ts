@@ -67,7 +67,8 @@ export class LivePolicy {
     return new DecisionFeed(api, {
       changed: (decisions) => {
         const isFirst = !this.decisions;
-        [this.decisions, this.dueAt] = [decisions, 0];
+        this.decisions = decisions;
+        this.dueAt = 0;
         if (isFirst) this.renew();
       },
       failed: (cause, hasLastGood) => {

@@ -83,7 +83,8 @@ export class PieceCache {
 
   private parseInPieces(text: string): Json | undefined {
     const values: Json[] = [];
-    let [rest, from] = ['', 0];
+    let rest = '';
+    let from = 0;
     for (;;) {
       this.opening.lastIndex = from;
       const key = this.opening.exec(text)?.[1];

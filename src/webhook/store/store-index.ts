@@ -50,7 +50,8 @@ export class StoreIndex {
   }
 
   note(metadata: JsonObject): void {
-    const [name, resourceVersion] = [textField(metadata, 'name'), textField(metadata, 'resourceVersion')];
+    const name = textField(metadata, 'name');
+    const resourceVersion = textField(metadata, 'resourceVersion');
     const entry = { name, resourceVersion, ...evictionKeyOf(metadata) };
     this.forget(name);
     this.entries.set(name, entry);

@@ -45,7 +45,8 @@ export function readState(
     if (problemWith(pair, now) || !new X509Certificate(pair.cert).checkHost(host)) return undefined;
     return authorities.some((authority) => signed(authority, pair)) ? pair : undefined;
   };
-  const [serving, next] = [usable('tls'), usable('next')];
+  const serving = usable('tls');
+  const next = usable('next');
   if (!serving) return next && { serving: next, authorities };
   return { serving, next, authorities, publishedAt: Date.parse(data['published-at'] ?? '') || undefined };
 }

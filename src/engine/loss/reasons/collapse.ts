@@ -23,7 +23,8 @@ function weighs({ policy }: Evidence, section: string, key: string, value: Json 
 /** All of `spec` or `status` goes, or three fields or more that are over half of it. */
 function mostlyGoes(evidence: Evidence, section: string, emptying: readonly Loss[]): boolean {
   const { update, stored } = evidence.write;
-  const [before, after] = [objectField(update.before, section), field(update.after, section)];
+  const before = objectField(update.before, section);
+  const after = field(update.after, section);
   const held = new Set<Step | undefined>(
     Object.keys(before).filter((key) => weighs(evidence, section, key, before[key])),
   );

@@ -13,7 +13,8 @@ const listsOn = (path: Path): string[] =>
 
 /** A person at kubectl names what goes, except that a merge patch replaces each list that it touches. */
 export const namedByPerson: Reason = (loss, evidence) => {
-  const [{ managers }, { manager }] = [evidence.policy, evidence.write.writer];
+  const { managers } = evidence.policy;
+  const { manager } = evidence.write.writer;
   if (!managers.interactive(manager)) return undefined;
   const touched = evidence.remember(
     'lists',

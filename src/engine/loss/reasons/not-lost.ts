@@ -38,7 +38,8 @@ function fingerprint(value: Json, seen?: Set<number>): number {
 
 /** What a write brings into one part of the object. */
 function arrivalsIn(area: Area, evidence: Evidence): { subtrees: Set<number>; items: Map<string, Json> } {
-  const [subtrees, items] = [new Set<number>(), new Map<string, Json>()];
+  const subtrees = new Set<number>();
+  const items = new Map<string, Json>();
   for (const { path, before, after = null, parent } of evidence.sets) {
     if (before !== undefined || !isContainer(after) || areaOf(path) !== area) continue;
     if (rekeyedIn(parent, evidence).has(textField(after, 'name'))) continue;
