@@ -42,6 +42,10 @@ export async function listCases(
     if (views.length > 0) await print(`${caseTable(views, Date.now(), width).join('\n')}\n`);
     if (views.length > 0 || !isBlind)
       await print((views.length > 0 ? statesText(views) : 'No case needs an answer.') + rest);
+    if (
+      all.some(({ state, hasLostValues, objectsBy }) => state === 'settled' && hasLostValues && objectsBy.expected > 0)
+    )
+      await print('Settled cases hold losses that look meant. To undo one: patchguard restore --case ID');
     const next = views.find(({ commands }) => commands.explain)?.commands.explain;
     if (next) await print(paint(`Next: ${next}`));
   }

@@ -3,6 +3,7 @@ import { CommandLines } from '../engine/cases/command-lines.js';
 import { jsonText } from '../engine/fields/json-text.js';
 import { fits, matcherFor } from '../engine/findings/filters.js';
 import { hasLanded, objectLabel, type StoredFinding } from '../engine/findings/finding.js';
+import { MASK } from '../engine/policy/masking.js';
 import type { Policy } from '../engine/policy/policy.js';
 import { isLossRule } from '../engine/policy/vocabulary.js';
 import { InputError } from '../engine/text/input-error.js';
@@ -14,7 +15,7 @@ import { deletedObjects } from '../tools/restore/choose-deleted.js';
 import { type Outcome, restoreFleet } from '../tools/restore/fleet-restore.js';
 import { restorableOf } from '../tools/restore/restorable.js';
 import { Progress } from '../tools/views/progress.js';
-import { fallsShort, outcomeBlocks, outcomeSummary } from '../tools/views/restore-outcomes.js';
+import { fallsShort, hidesText, outcomeBlocks, outcomeSummary } from '../tools/views/restore-outcomes.js';
 import { print, say } from '../tools/views/terminal.js';
 import { findingsFrom, sourceName } from './findings-source.js';
 import type { CaseFlags } from './flags.js';
@@ -63,7 +64,7 @@ function warnOfRepeats(outcomes: readonly Outcome[], policy: Policy, lines: Comm
   for (const { task, state } of outcomes) if (state !== 'there' && state !== 'refused') cases.add(task.finding);
   for (const found of cases.all().filter(({ objectsBy }) => objectsBy.open + objectsBy.expected > 0)) {
     const { protect } = lines.forCase(found);
-    if (protect) say(`Nothing stops ${found.user} from taking these values again. To stop it: ${protect} --apply`);
+    if (protect) say(`Nothing stops ${found.user} from doing it again. To stop it: ${protect} --apply`);
   }
 }
 
@@ -108,6 +109,8 @@ export async function restore(files: readonly string[], flags: RestoreFlags): Pr
   progress.clear();
   for (const block of outcomeBlocks(outcomes, flags.all === true)) await print(block);
   await print(outcomeSummary(outcomes, apply));
+  if (!apply && outcomes.some(hidesText))
+    say(`${MASK} stands for hidden text. The real text is restored, and --show-values shows it.`);
   const leftOut: [count: number, noun: string, why: string][] = [
     [losses.length - landed.length, 'finding', ' of writes that were denied or repaired'],
     [landed.length - chosen.size, 'info finding', '. Name them with --case, --rule or --id'],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { engine, storedFinding, verdictOf } from '../support/engine.js';
-import { clobber, stored, WRITER, writeOf } from '../support/objects.js';
+import { clobber, deletionOf, stored, WRITER, writeOf } from '../support/objects.js';
 import { scratchFile, scratchFolder } from '../support/processes.js';
 import { asLines, sampleFindings } from '../support/sample-findings.js';
 import { patchguard } from '../support/warm-cli.js';
@@ -57,6 +57,15 @@ Next: patchguard explain ${first} ${log}
     ]);
   });
 
+  test('says how to undo a loss that looks meant, and makes no case of a restore', async () => {
+    const [deleted] = found(deletionOf(stored({ spec: { size: 1 } })));
+    const restored = { ...loss, rule: 'written-back', reason: 'restored', severity: 'info', owners: [WRITER] };
+    expect((await patchguard(['cases', logOf([deleted, restored])])).stdout).toBe(`\
+No case needs an answer. --all also lists 1 settled case.
+Settled cases hold losses that look meant. To undo one: patchguard restore --case ID
+`);
+  });
+
   test('names no path beside its own children', async () => {
     const paths = ['spec.net', 'spec.net.vpc', 'spec.net[name=a]', 'spec.network'];
     const log = logOf(paths.map((path) => ({ ...loss, id: path, paths: [path] })));
@@ -99,7 +108,7 @@ Next: patchguard explain ${first} ${log}
     expect(counts).toMatchObject({ writes: 27, wouldDeny: 27, denied: 24, repaired: 1, wouldAlsoDeny: 2 });
     for (const args of [['explain', id], ['report']])
       expect((await patchguard([...args, log])).stdout).toContain(
-        '24 writes were denied. 1 write was repaired. Enforce mode would deny 2 more writes.',
+        '24 writes were denied. 1 write was repaired. Dry-run mode let through 2 that enforce mode would deny.',
       );
   });
 

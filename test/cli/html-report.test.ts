@@ -123,9 +123,7 @@ describe.skipIf(!chromium)('the HTML report', () => {
     expect(await texts(page, 'output')).toEqual(['1 case, with 1 finding']);
     await page.getByText('Clear filters').click();
     await expect.poll(() => page.locator('section').count()).toBe(5);
-    expect(await page.locator('summary').first().textContent()).toContain(
-      '1440 writes were denied. Enforce mode would deny nothing more.',
-    );
+    expect(await page.locator('summary').first().textContent()).toContain('1440 writes were denied.');
     expect(await page.locator('article p').first().textContent()).toContain('1440 writes');
   });
 

@@ -84,7 +84,7 @@ describe.skipIf(!kubernetes || !helm || !chromium)('the views', { timeout: 120_0
       const { wouldDeny, cases, controllers } = JSON.parse(json);
       expect([wouldDeny, controllers.map((each) => each.wouldDeny)]).toEqual([17, [12, 5]]);
       expect(cases.map(({ writes, wouldDeny }) => `${writes} ${wouldDeny}`)).toEqual(['12 12', '12 12', '5 5']);
-      const outcomes = '12 writes were denied. Enforce mode would deny 5 more writes.';
+      const outcomes = '12 writes were denied. Dry-run mode let through 5 that enforce mode would deny.';
       for (const text of [table, markdown]) expect(text).toContain(outcomes);
       expect(findings.match(/(?<=(logged|denied) +)\d+/g).sort()).toEqual(['1', '1', '1', '1', '1', '12', '12']);
       const page = await opened(html);

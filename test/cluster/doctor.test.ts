@@ -161,15 +161,15 @@ ok       mutating hook: it answered a dry-run write of machines default/web
 ok       validating configuration: zz-patchguard, with failurePolicy Ignore
 ok       validating caBundle: the API server trusts the hook
 ok       validating hook: it answered a dry-run write of machines default/web
-ok       token: the API server's calls bear it
+ok       token: the hooks' paths hold one, so only the API server can add findings
 ok       mode: enforce
 ok       policy: it loaded
 ok       decisions: 0 in force
-ok       entries: each names kinds and paths that the cluster's schemas may have
+ok       policy entries: each names kinds and paths that the cluster's schemas may have
 ok       schemas: N kinds loaded
 ok       store: the replicas may keep findings in patchguard-system
 ok       denials: no case is blocking
-ok       marks: none is left
+ok       marks: no earlier release has left any on an object
 ok       guarded kinds: 3, in cluster.x-k8s.io, fleet.cattle.io and infrastructure.cluster.x-k8s.io
 ok       provider groups: no Cluster API provider's group is left unguarded
 ok       worth guarding: no more groups, judging by up to 20 objects of each of N kinds
@@ -421,7 +421,7 @@ ok       worth guarding: no more groups, judging by up to 20 objects of each of 
     await says(0, [
       'note decisions: 2 in force, and 1 expired',
       'kubectl -n patchguard-system delete policies.patchguard.io old',
-      'note entries: 2 names match nothing in this cluster',
+      'note policy entries: 2 names match nothing in this cluster',
       'idle: no kind fits subnets (did you mean Subnet?)',
       'idle: Subnet has no spec.cidr and metadata.label',
     ]);

@@ -50,7 +50,7 @@ describe.skipIf(!kubernetes)("a release's marks", () => {
       expect.stringContaining(`${userOf('careless')}  spec.backup and spec.mirrors.*`),
     ]);
     expect((await object.get()).raw).not.toContain('patchguard');
-    expect((await run('doctor')).stdout).toMatch(/ok +marks: none is left/);
+    expect((await run('doctor')).stdout).toMatch(/ok +marks: no earlier release/);
 
     await until(async () => (await lane.guard.metric('patchguard_decisions', 'active')) === 1);
     const keeps = async (target, controller) => {

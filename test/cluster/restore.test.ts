@@ -48,7 +48,7 @@ describe.skipIf(!kubernetes)('restore, after a clobber in dry-run mode,', () => 
     );
     const { stdout, stderr } = await restore();
     expect(stdout).toContain('  - spec.hosts: []\n  + spec.hosts:\n  +   - (masked)\n');
-    expect(stderr).toMatch(/Nothing stops \S+careless from taking these values again. To stop it: patchguard protect /);
+    expect(stderr).toMatch(/Nothing stops \S+careless from doing it again. To stop it: patchguard protect /);
     expect((await restore('--show-values')).stdout).toContain('  + spec.network:\n  +   vpc: main\n');
     expect((await object.read()).spec.network).toBeUndefined();
     expect((await restore('--apply')).code).toBe(0);

@@ -294,10 +294,19 @@ test('failureDomains are no failure, so they count towards a collapse', () => {
 
 test("Argo CD's controller may clear a request, and not the rest of an Application", () => {
   const application = stored(
-    { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec, operation: { sync: { revision: 'v2' } } },
+    {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { annotations: { 'argocd.argoproj.io/refresh': 'hard', 'argocd.argoproj.io/hydrate': 'normal' } },
+      spec,
+      operation: { sync: { revision: 'v2' } },
+    },
     { manager: 'argocd-server' },
   );
   const takes = (change) => verdictOf(writeOf(application, resizeAnd(change), as('argocd-application-controller')));
-  expect(takes((object) => delete object.operation)).toEqual([]);
-  expect(takes(dropBackup)).toEqual(['spec-clobber warning pruned spec.backup']);
+  expect(takes((object) => delete object.operation)).toEqual(['spec-clobber info handed-on operation.sync']);
+  expect(takes(({ metadata }) => delete metadata.annotations)).toEqual([]);
+  expect(takes((object) => dropBackup(object) && delete object.spec.keepDays)).toEqual([
+    'spec-clobber warning pruned spec.backup spec.keepDays',
+  ]);
 });

@@ -21,7 +21,7 @@ import { terminalMarkup } from '../../src/tools/views/markup.js';
 import { openReport } from '../../src/webhook/open-reports/open-report.js';
 import { mangled, writes } from '../support/arbitraries.js';
 import { patched, withObject } from '../support/engine.js';
-import { timeAt, withVersion } from '../support/objects.js';
+import { deletionOf, timeAt, withVersion } from '../support/objects.js';
 
 fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 20260101), numRuns: Number(process.env.FUZZ_RUNS ?? 400) });
 
@@ -179,8 +179,13 @@ test('a random string at a random place appears in no output, unless it is asked
       );
       return fc.tuple(fc.constant(core), writes({ leaf, kinds: ['change', 'remove', 'remove'], inLabels: false }));
     });
-  holdsOften(fc.tuple(secret, seenAt, fc.boolean()), ([[core, review], stage, isStale]) => {
-    const verdict = strict(isStale ? withObject(review, withVersion(review.request.object, 9)) : review, stage);
+  const variant = fc.constantFrom(
+    (review) => review,
+    (review) => withObject(review, withVersion(review.request.object, 9)),
+    (review) => deletionOf(review.request.oldObject),
+  );
+  holdsOften(fc.tuple(secret, seenAt, variant), ([[core, review], stage, varied]) => {
+    const verdict = strict(varied(review), stage);
     const { findings, exact } = verdict;
     const kept = findings.map((finding) => ({ ...finding, exact: exact.get(finding) }));
     const cases = new Cases(new Policy(), { keepsValuesOf: () => true });
@@ -193,7 +198,8 @@ test('a random string at a random place appears in no output, unless it is asked
       cases
         .all()
         .map((found) => [
-          explanation(found, viewOf(found), found.sample, terminalMarkup),
+          explanation(found, found.sample, terminalMarkup),
+          viewOf(found),
           openReport('r', 'n', [found]),
         ]),
     ];

@@ -248,7 +248,7 @@ test('replicas that /scale set are lost when they return to 1 in a replace, and 
 
 test("a program may not overwrite another's protected value unremarked, where its owner and a person may", () => {
   const repoints = (options?) => verdictOf(becomes({}, { zone: 'b' }, options), 'protect: [{ paths: [spec.zone] }]');
-  expect(repoints()).toEqual(['overwrite warning repointed spec.zone']);
+  expect(repoints()).toEqual(['spec-clobber warning repointed spec.zone']);
   expect([repoints(owner), repoints({ manager: 'kubectl-edit' })]).toEqual([[], []]);
 });
 

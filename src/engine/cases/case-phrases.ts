@@ -28,7 +28,9 @@ export function whatText(view: CaseView, room: number): string {
 }
 
 export function whoseText({ rule, owners }: CaseView): string {
-  return owners.length > 0 ? ` (${isLossRule(rule) ? 'set by' : 'with'} ${listed(owners, 100)})` : '';
+  return owners.length > 0 && rule !== 'written-back'
+    ? ` (${isLossRule(rule) ? 'set by' : 'with'} ${listed(owners, 100)})`
+    : '';
 }
 
 /** What became of writes, and what more enforce mode would do. */
@@ -36,9 +38,10 @@ export function outcomesText({ denied, repaired, wouldAlsoDeny }: Outcomes): str
   const stopped = Object.entries({ denied, repaired })
     .filter(([, count]) => count > 0)
     .map(([action, count]) => `${counted(count, 'write was', 'writes were')} ${action}.`);
-  const noun = stopped.length > 0 ? 'more write' : 'write';
-  const more = wouldAlsoDeny > 0 ? counted(wouldAlsoDeny, noun) : `nothing${stopped.length > 0 ? ' more' : ''}`;
-  return [...stopped, `Enforce mode would deny ${more}.`].join(' ');
+  if (stopped.length === 0)
+    return `Enforce mode would deny ${wouldAlsoDeny > 0 ? counted(wouldAlsoDeny, 'write') : 'nothing'}.`;
+  const rest = wouldAlsoDeny > 0 ? [`Dry-run mode let through ${wouldAlsoDeny} that enforce mode would deny.`] : [];
+  return [...stopped, ...rest].join(' ');
 }
 
 export function extentText({ writes, objects, openObjects, clusters, time }: CaseView): string {

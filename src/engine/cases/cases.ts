@@ -68,9 +68,10 @@ export class Cases {
     return [...this.byId.values()].sort(worstCaseFirst);
   }
 
-  /** Undefined where the preview's policy silences it. */
+  /** Undefined where the preview's policy silences it, or it only notes for `restore` that a loss is over. */
   add(recorded: StoredFinding): Counted | undefined {
     const { preview, keepsValuesOf, now } = this.options;
+    if (recorded.rule === 'written-back' && ['restored', 'set-again'].includes(recorded.reason)) return undefined;
     const judged = preview ? preview.judge(recorded, !this.counting.has(recorded)) : recorded;
     if (!judged) {
       this.counting.passOver(recorded);

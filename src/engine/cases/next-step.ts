@@ -15,8 +15,9 @@ const PRINTS = 'The command prints a Policy, and --apply puts that in force.';
 const PLANS = 'The command shows its plan, and --apply carries that out.';
 const IF_MEANT = ['If the writes are meant, run', 'allow'] as const;
 const STUCK = 'Its writes are being denied, so the writer may be stuck until it is fixed.';
+const REPAIRS = 'Until then, repair mode keeps the values and lets the rest of each write through.';
 
-function whileBlocking({ isOpen, isUnrestored }: Case, verbs: readonly CaseVerb[]): NextStep {
+function whileBlocking({ rule, isOpen, isUnrestored }: Case, verbs: readonly CaseVerb[]): NextStep {
   const otherwise = ['To let the writes through, and lose what they take, run', 'allow'] as const;
   if (isOpen && verbs.includes('protect'))
     return {
@@ -26,7 +27,12 @@ function whileBlocking({ isOpen, isUnrestored }: Case, verbs: readonly CaseVerb[
     };
   if (isUnrestored)
     return { why: `${STUCK} Restore what its earlier writes took. ${PLANS}`, run: 'restore', otherwise };
-  return { why: `${STUCK} Fix it, and then see whether the denials have stopped.`, run: 'findings', otherwise };
+  const meanwhile = verbs.includes('protect') && rule !== 'deletion' ? ` ${REPAIRS}` : '';
+  return {
+    why: `${STUCK}${meanwhile} Once it is fixed, see whether the denials have stopped.`,
+    run: 'findings',
+    otherwise,
+  };
 }
 
 function whileOpen({ rule, sample }: Case, verbs: readonly CaseVerb[]): NextStep {

@@ -42,7 +42,7 @@ const weighed: Reason = (loss, evidence, standing) => {
   const doubt = isAnothers ? doubtAbout(loss, evidence, standing) : undefined;
   if (isAnothers && !doubt) {
     const verdict = isDeployed(loss, evidence)
-      ? error('deployed', 'A deploy tool set this, and will put it back.')
+      ? error('deployed', 'A deploy tool set this, and may put it back.')
       : error('collateral', '');
     return { ...verdict, bug: bugBehind(loss, evidence) };
   }

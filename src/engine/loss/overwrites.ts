@@ -62,3 +62,6 @@ export function judgeOverwrites(evidence: Evidence): Judgement[] {
     return verdict ? { loss, verdict } : [];
   });
 }
+
+/** What must not go is as good as gone when it points elsewhere, so `spec-clobber` reports that. */
+export const isRepointing = ({ verdict }: Judgement): boolean => verdict.reason === 'repointed';

@@ -123,7 +123,6 @@ export const builtInPolicy: PolicyFile = {
       groups: ['argoproj.io'],
       managers: ['argocd-application-controller'],
       paths: [
-        'operation',
         'metadata.annotations["argocd.argoproj.io/refresh"]',
         'metadata.annotations["argocd.argoproj.io/hydrate"]',
       ],

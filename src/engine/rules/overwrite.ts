@@ -1,4 +1,4 @@
-import { judgeOverwrites } from '../loss/overwrites.js';
+import { isRepointing } from '../loss/overwrites.js';
 import { draftsOf } from './loss-drafts.js';
 import type { Rule } from './rule.js';
 
@@ -9,7 +9,7 @@ export const overwrite: Rule = {
   inspect: (context) =>
     draftsOf(
       context,
-      judgeOverwrites(context.evidence),
+      context.overwrites.filter((judgement) => !isRepointing(judgement)),
       () => 'Leave the field to its owner, or take it out of what you send.',
     ),
 };

@@ -2,6 +2,7 @@ import { formatPath, type Path } from '../fields/path.js';
 import type { EarlierWrites } from '../history/history.js';
 import type { Evidence } from '../loss/evidence.js';
 import { type Judgement, judgeLosses } from '../loss/judge.js';
+import { isRepointing, judgeOverwrites } from '../loss/overwrites.js';
 import { Masking } from '../policy/masking.js';
 import type { Policy } from '../policy/policy.js';
 import { unique } from '../text/collections.js';
@@ -18,6 +19,7 @@ export class WriteContext {
   readonly earlier: EarlierWrites;
   private knownMasking?: Masking;
   private knownJudgements?: Judgement[];
+  private knownOverwrites?: Judgement[];
 
   constructor(evidence: Evidence, earlier: EarlierWrites) {
     this.write = evidence.write;
@@ -27,8 +29,13 @@ export class WriteContext {
   }
 
   get judgements(): readonly Judgement[] {
-    this.knownJudgements ??= judgeLosses(this.evidence);
+    this.knownJudgements ??= [...judgeLosses(this.evidence), ...this.overwrites.filter(isRepointing)];
     return this.knownJudgements;
+  }
+
+  get overwrites(): readonly Judgement[] {
+    this.knownOverwrites ??= judgeOverwrites(this.evidence);
+    return this.knownOverwrites;
   }
 
   /** What the log, and so any message, may show. */

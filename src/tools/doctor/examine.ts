@@ -73,7 +73,7 @@ async function* examineInstall(
   yield check('mode', () => mode(install, deploymentIfShown, states));
   yield check('policy', () => policy(install, states));
   yield check('decisions', async () => decisions(view, resources, install, await deployment, states));
-  yield check('entries', async () => entries(view, install, await deployment));
+  yield check('policy entries', async () => entries(view, install, await deployment));
   yield check('schemas', () => schemas(install, states));
   yield check('store', async () => store(view, resources, install, await deployment, states));
   yield check('denials', async () => denials(await deployment, casesIn));

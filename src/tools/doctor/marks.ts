@@ -12,5 +12,5 @@ export async function marks(view: ClusterView, resources: readonly Resource[]): 
       "They no longer bind anyone, and can break an object's applies after its CRD is rolled back.",
       'To keep them as decisions and take them off: patchguard marks --apply --lift',
     );
-  return failures[0] ? prevented(failures[0].error) : ok('none is left');
+  return failures[0] ? prevented(failures[0].error) : ok('no earlier release has left any on an object');
 }

@@ -26,7 +26,7 @@ export function token(install: Install, deployment: Json | undefined, states: re
   }
   if (states.length === 0) return UNANSWERED;
   const unverified = Math.max(...states.map((each) => each.unverified ?? 0));
-  if (unverified === 0) return ok("the API server's calls bear it");
+  if (unverified === 0) return ok("the hooks' paths hold one, so only the API server can add findings");
   return note(
     `since it began, a replica has left ${counted(unverified, 'review')} without the token unrecorded`,
     "If that number grows, something else is calling the replicas, or a deploy tool keeps resetting the hooks' paths.",

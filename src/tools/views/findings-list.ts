@@ -24,8 +24,9 @@ function jsonLine({ exact: _private, earlier: _alike, repeats: _summed, ...findi
 function cellsOf({ id, time, severity, rule, action, object, user, ...lost }: StoredFinding): Row['cells'] {
   const target = [object.kind, object.namespace, object.name].filter(Boolean).join('/');
   const paths = listed(lost.paths, 80, lost.paths.length + (lost.omittedPaths ?? 0));
+  const outcome = action !== 'logged' && lost.landed ? `${action}, after ${lost.landed} landed` : action;
   return (writes) =>
-    [id, toSeconds(time), severity, rule, action, String(writes), target, user, paths].map((cell) =>
+    [id, toSeconds(time), severity, rule, outcome, String(writes), target, user, paths].map((cell) =>
       clip(printable(cell), 400),
     );
 }

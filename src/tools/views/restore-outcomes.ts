@@ -1,4 +1,5 @@
 import { objectLabel } from '../../engine/findings/finding.js';
+import { MASK } from '../../engine/policy/masking.js';
 import { groupBy } from '../../engine/text/collections.js';
 import { counted } from '../../engine/text/phrases.js';
 import type { Outcome } from '../restore/fleet-restore.js';
@@ -33,6 +34,9 @@ function plannedLines({ task: { masking }, state, values }: Outcome): string[] {
     valueDiff(label, replaces === undefined ? undefined : masking.view(path, replaces), masking.view(path, value)),
   );
 }
+
+export const hidesText = (outcome: Outcome): boolean =>
+  outcome.task.masking.audience === 'log' && plannedLines(outcome).some((line) => line.includes(MASK));
 
 function outcomeLines(outcome: Outcome): string {
   const { task, state, values, lacks } = outcome;

@@ -63,9 +63,9 @@ export const expected: Reason = (loss, evidence, standing) => {
     others.every((owner) => policy.managers.declarative(owner) || policy.managers.creators(owner))
   )
     return info('pruned', 'A deploy tool prunes what an earlier manifest set.');
+  const isKins = others.every((owner) => roles.isKin(owner));
+  if (isKins && !loss.sign && isHandedOn(loss, evidence, standing)) return info('handed-on', DOUBTS.kin);
   if (roles.writerDeploys && loss.how !== 'replaced') return warning('pruned', DOUBTS['deploy-tool']);
   if (loss.sign) return judgeSign(loss, loss.sign, evidence);
-  const isKins = others.every((owner) => roles.isKin(owner));
-  if (isKins && isHandedOn(loss, evidence, standing)) return info('handed-on', DOUBTS.kin);
   return evidence.setsAgainst(loss.area).length === 0 ? judgeBare(loss, evidence, isKins) : undefined;
 };
