@@ -30,7 +30,7 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
   }
 
   /** Replays the object's entries, less those of the controller `unlogged`, as if the policy had left it out. */
-  async function replay(object) {
+  async function replay(object, isListed = ({ reason }) => reason !== 'overwritten') {
     const marker = await created();
     const lines = await until(() => {
       const log = readFileSync(cluster.auditLog, 'utf8');
@@ -43,8 +43,7 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
       '--output=jsonl',
       '--mode=enforce',
     ]);
-    // The tests change a value beside what they test.
-    return { findings: jsonLines(stdout).filter(({ reason }) => reason !== 'overwritten'), stderr, stdout };
+    return { findings: jsonLines(stdout).filter(isListed), stderr };
   }
 
   test('finds an overwrite, and a delete and create', async () => {
@@ -52,7 +51,7 @@ describe.skipIf(!kubernetes)('replay of an audit log that the API server wrote',
     await widget.controller('tuner').merge({ spec: { size: 2 } });
     await widget.controller('job').delete();
     await widget.controller('job').create({ spec: { size: 2 } });
-    const rules = jsonLines((await replay(widget)).stdout).map(({ rule, severity }) => `${rule} ${severity}`);
+    const rules = (await replay(widget, () => true)).findings.map(({ rule, severity }) => `${rule} ${severity}`);
     expect(rules).toEqual(['overwrite info', 'deletion info', 'recreate warning']);
   });
 

@@ -1,4 +1,4 @@
-import { describe, expect, inject, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { NAMESPACE } from '../../scripts/install-manifest.js';
 import { objectIn, times, userOf } from '../support/actors.js';
 import { chartCluster, SPEC } from '../support/chart-cluster.js';
@@ -110,6 +110,7 @@ describe.skipIf(!kubernetes || !helm)('decisions', { timeout: 180_000 }, () => {
     expect((await cases('--kind=Widget')).map(({ user }) => user)).toContain(userOf('faulty'));
 
     // Replicas read only so many decisions, and one past that would do nothing.
+    onTestFinished(() => cluster.call('DELETE', POLICIES)); // more than a roll-back can read at once
     const bulky = { reason: 'x'.repeat(60_000), allow: [{ users: ['nobody'] }] };
     for (let at = 0; at < 70; at++) succeeded(await cluster.call('POST', POLICIES, manifest(`bulky-${at}`, bulky)));
     expect(await cli('protect', faulty.id, '--apply', '--reason', 'y'.repeat(60_000))).toMatchObject({

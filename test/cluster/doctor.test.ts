@@ -410,7 +410,7 @@ ok       worth guarding: no more groups, judging by up to 20 objects of each of 
       });
     await applyDefinition(cluster, definitionOf('lab.example.com', 'Subnet', { v1: struct({ cidrs: struct({}) }) }));
     await decide('sound', { protect: [{ kinds: ['Subnet'], paths: ['spec.cidr?', 'metadata.labels.a', '**.b'] }] });
-    await says(0, ['ok decisions: 1 in force', 'ok entries']);
+    await says(0, ['ok decisions: 1 in force', 'ok policy entries']);
     await decide('old', { expires: '2020-01-01T00:00:00Z', allow: [{ kinds: ['Gone'] }] });
     await decide('idle', {
       protect: [

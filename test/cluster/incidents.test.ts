@@ -67,7 +67,7 @@ describe.skipIf(!kubernetes)('the five incidents', () => {
     expect(responses.map(({ code }) => code)).toEqual([409, 409, 409]);
     expect(responses[0].warning).toContain(`another writer got in between: ${userOf('placement')}`);
     expect(responses[0].warning).toMatch(/spec\.failureDomain \(set by placement, whose last write was at 20\d\d-/);
-    expect(last.warning).toMatch(/sent this same copy 3 times.*keep resourceVersion out of a merge patch/);
+    expect(last.warning).toMatch(/sent this same copy 3 times.*Read the object again before each retry/);
     await expect
       .poll(() => dryRun.findings(object))
       .toMatchObject([{ reason: 'other-writer' }, { reason: 'same-copy' }]);

@@ -110,6 +110,8 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
   });
 
   test('and Leases never reach it, even where their group is added', async () => {
+    const machine = objectIn(cluster, 'default', Machine);
+    await machine.person().create({});
     onTestFinished(startReplicas);
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     const lease = objectIn(cluster, 'default', {
@@ -118,6 +120,7 @@ describe.skipIf(!kubernetes || !helm)('verdicts stay the same, and drops are cou
       plural: 'leases',
     });
     await lease.person().create({ spec: { holderIdentity: 'a' } });
-    expect([(await lease.person().merge({ spec: { holderIdentity: 'b' } })).code, await clobber()]).toEqual([200, 500]);
+    const write = async (object) => (await object.person().merge({ spec: { holderIdentity: 'b' } })).code;
+    expect([await write(lease), await write(machine)]).toEqual([200, 500]);
   });
 });

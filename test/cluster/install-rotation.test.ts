@@ -38,6 +38,8 @@ test.skipIf(!kubernetes || !helm)(
       shutdownDelaySeconds: 3,
       clientCAConfigMap: 'api-server-ca',
     };
+    const canary = objectIn(cluster, 'default', Machine);
+    await canary.person().create({ spec: { clusterName: 'lab', providerID: 'a://1' } });
     const installed = await install(cluster, installManifest(helm, values));
     await cluster.kubectl([
       '-n',
@@ -47,8 +49,6 @@ test.skipIf(!kubernetes || !helm)(
       'api-server-ca',
       `--from-file=ca.crt=${client.caFile}`,
     ]);
-    const canary = objectIn(cluster, 'default', Machine);
-    await canary.person().create({ spec: { clusterName: 'lab', providerID: 'a://1' } });
     const clobber = async () =>
       (await canary.controller('careless', { dryRun: 'All' }).merge({ spec: { providerID: null } })).code;
     await expect.poll(clobber).toBe(500); // so a missing replica does show

@@ -222,7 +222,7 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
     onTestFinished(() => lane.guard.stop('SIGKILL'));
     const object = lane.object(Widget);
     const network = { vpc: 'neighbour', sshKey: 'hidden-key', script: 'set -e\nupload hidden-line\n' };
-    await object.person().create({ spec: { size: 1, zone: 'a', network } });
+    await object.person().create({ spec: { tier: 1, zone: 'a', network } });
     succeeded(await object.controller('careless').merge({ spec: { size: 2, network: null } }));
     const [
       {
@@ -247,7 +247,7 @@ describe.skipIf(!kubernetes || !helm)("the store, under the chart's RBAC:", { ti
     expect(await printed('restore', '--id', id)).toContain('Pass --apply');
     expect((await object.read()).spec.network).toBeUndefined();
     await printed('restore', '--apply');
-    expect((await object.read()).spec).toEqual({ size: 2, zone: 'a', network });
+    expect((await object.read()).spec).toEqual({ tier: 1, size: 2, zone: 'a', network });
     expect(lane.guard.stdout).toContain(id);
     expect(lane.guard.stdout + lane.guard.stderr).not.toContain('hidden-');
   });

@@ -14,14 +14,19 @@ const COMINGS_AND_GOINGS = {
 export const BOTH_HOOKS = ['mutate', 'validate'];
 
 /** Sends the namespace's writes to `port`, failing closed so that a broken answer shows. */
-export async function registerHooks(cluster, namespace, { port, ca }, { hooks = BOTH_HOOKS, selector } = {}) {
+export async function registerHooks(
+  cluster,
+  namespace,
+  { port, ca },
+  { hooks = BOTH_HOOKS, selector, updatesOnly } = {},
+) {
   for (const hook of hooks) {
     const webhook = {
       name: `${hook}.patchguard.io`,
       clientConfig: { url: `https://127.0.0.1:${port}/${hook}`, caBundle: ca.toString('base64') },
       rules: [
         { operations: ['UPDATE'], apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'] },
-        ...(hook === 'validate' ? [COMINGS_AND_GOINGS] : []),
+        ...(hook === 'validate' && !updatesOnly ? [COMINGS_AND_GOINGS] : []),
       ],
       admissionReviewVersions: ['v1'],
       sideEffects: 'NoneOnDryRun',

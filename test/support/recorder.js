@@ -47,7 +47,7 @@ export async function recordStories(binaries) {
   const webhook = await startWebhook((call) => heard.push(call));
   try {
     await cluster.createNamespace(NAMESPACE);
-    await registerHooks(cluster, NAMESPACE, webhook);
+    await registerHooks(cluster, NAMESPACE, webhook, { updatesOnly: true });
     // Configurations take effect through a watch.
     const probe = objectIn(cluster, NAMESPACE, ConfigMap, 'probe').person();
     await probe.create({});
