@@ -99,7 +99,8 @@ export async function startControlPlane(binaries, options = {}) {
   async function startApiServer() {
     server = start(binaries['kube-apiserver'], args, quick);
     await until(async () => {
-      cluster ??= connectTo(binaries, address);
+      // Anew each time, since the API server may still be writing its certificate.
+      cluster = connectTo(binaries, address);
       return (await cluster.call('GET', '/readyz')).code === 200;
     }, server);
   }
