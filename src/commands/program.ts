@@ -88,8 +88,8 @@ export function program(): Command {
 
   root.commandsGroup('With no install:');
   command('test <command...>', "run an operator's envtest suite, given after --, and judge its writes", [
-    new Option('--plant', "give each new custom object another's label, annotation and finalizer"),
-    repeatable('--foreign <group>', "plant those, and in this API group's kinds a spec field too"),
+    new Option('--plant', "give each new custom object another's label, annotation, finalizer and condition"),
+    repeatable('--foreign <name>', "plant those, and a spec field too in this API group or kind of another project's"),
     policyOption(),
     showValuesOption(),
     failOnOption().default('warning'),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../engine/text/input-error.js';
 import { counted, printable } from '../engine/text/phrases.js';
-import { readPolicyParts } from '../io/input/policy-file.js';
+import { loadPolicy } from '../io/input/policy-file.js';
 import { judgeSuite } from '../tools/testbed/judge-suite.js';
 import { withoutSecrets } from '../tools/testbed/keep-recording.js';
 import { codeOf } from '../tools/testbed/run-command.js';
@@ -34,7 +34,7 @@ function openOutput(file: string | undefined): number | undefined {
 
 export async function test(command: readonly string[], flags: TestFlags): Promise<number> {
   keepHeapSmall(50);
-  const policy = await readPolicyParts(flags.policy);
+  const policy = await loadPolicy(flags.policy, {});
   const junitFile = openOutput(flags.junit);
   const recordFile = openOutput(flags.record);
   const folder = mkdtempSync(join(tmpdir(), 'patchguard-test-'));
@@ -43,30 +43,29 @@ export async function test(command: readonly string[], flags: TestFlags): Promis
   if (run.interruption) return codeOf(run.interruption);
 
   const progress = new Progress([]);
-  const cases = await judgeSuite(run.servers, policy, progress, flags.showValues);
+  const files = run.servers.map(({ file }) => file);
+  const cases = await judgeSuite(files, policy, progress, flags.showValues);
   const problems = [
     ...run.problems,
     ...(progress.problems > 0 ? [`${counted(progress.problems, 'update')} could not be judged`] : []),
   ];
   const fails = ({ found, lostPlant }: SuiteCase): boolean =>
     flags.failOn === 'warning' || (flags.failOn === 'error' && (lostPlant || found.severity === 'error'));
-  const total = (key: 'updates' | 'planted'): number => run.servers.reduce((sum, server) => sum + server[key], 0);
+  const updates = run.servers.reduce((sum, server) => sum + server.updates, 0);
+  const planted = run.servers.reduce((sum, { planter }) => sum + (planter?.planted ?? 0), 0);
   for (const entry of cases) ['', ...suiteEntry(entry)].forEach(say);
   say('');
   for (const problem of problems) say(`patchguard: ${problem}.`);
-  const plants = total('planted') > 0 ? `, with plants in ${counted(total('planted'), 'object')}` : '';
+  const plants = planted > 0 ? `, with plants in ${counted(planted, 'object')}` : '';
   say(
-    `patchguard: ${counted(cases.length, 'case')} in ${counted(total('updates'), 'update')} on ${counted(run.servers.length, 'API server')}${plants}.`,
+    `patchguard: ${counted(cases.length, 'case')} in ${counted(updates, 'update')} on ${counted(run.servers.length, 'API server')}${plants}.`,
   );
   if (cases.length > 0) say("If one is a test fixture's own write, allow it in a file for --policy.");
-  if (run.code !== 0 && plants)
-    say(
-      'A test may have failed because of a plant, if it counts or compares labels, annotations, finalizers, managedFields or a spec. If it passes without plants, skip it in this run.',
-    );
+  if (run.mindsPlants)
+    say('The suite passes without plants, so that counts. The tests that failed with them may have ended early.');
 
   if (junitFile !== undefined) writeFileSync(junitFile, junit(cases, fails, problems));
-  if (recordFile !== undefined)
-    await pipeline(withoutSecrets(run.servers.map(({ file }) => file)), createWriteStream('', { fd: recordFile }));
+  if (recordFile !== undefined) await pipeline(withoutSecrets(files), createWriteStream('', { fd: recordFile }));
   if (run.code !== 0 && !run.lacksBinary) return run.code;
   if (cases.some(fails)) return 1;
   return problems.length > 0 ? 2 : 0;

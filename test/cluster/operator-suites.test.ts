@@ -6,7 +6,7 @@ import { CLI, launch, patchguard, ROOT, scratchFile, scratchFolder, until } from
 
 const { kubernetes } = inject('tools');
 const SUITE = [process.execPath, join(ROOT, 'test/support/operator-suite.js')];
-const PLANTS = ['--foreign', 'cloud.example.org'];
+const PLANTS = ['--foreign', 'Foreign', '--foreign', 'rebuilts.cloud.example.org'];
 
 /** Each run has a temporary folder of its own, whose name is in the arguments of all that it starts. */
 function start(flags, command, env = {}) {
@@ -37,64 +37,89 @@ async function watched(flags, command, env?, input?) {
 }
 
 describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
-  test('passes a healthy suite of two packages under plants, and keeps a recording with no Secret in it', async () => {
+  test('passes a healthy suite of two packages under plants, after a failed start, and keeps a recording with no Secret in it', async () => {
     const [recording, junit] = [scratchFile('calls.jsonl', ''), scratchFile('junit.xml', '')];
-    const packages = ['Healthy,Deleted,CleanedUp', 'Repointed,Secretive'];
+    const packages = ['Healthy,Deleted,CleanedUp,Preconditioned,Uninstalled', 'Repointed,Secretive,Typed,Conditional'];
     const { code, stdout, stderr } = await watched(
       ['--plant', '--record', recording, '--junit', junit],
       [...SUITE, ...packages],
+      { SLOW_START: 'true' },
     );
-    expect(stderr).toMatch(/^\npatchguard: 0 cases in \d+ updates on 2 API servers, with plants in 5 objects\.\n$/);
+    expect(stderr).toMatch(/^\npatchguard: 0 cases in \d+ updates on 2 API servers, with plants in 9 objects\.\n$/);
     expect([code, stdout.trim().split('\n').sort()]).toEqual([0, packages.map((names) => `ok ${names}`)]);
     expect(readFileSync(junit, 'utf8')).toContain('tests="1" failures="0" errors="0"');
     const calls = readFileSync(recording, 'utf8');
     expect(calls).toContain('"password":');
     expect(calls).not.toContain(btoa('hunter2-old').slice(0, 8));
-    expect((await patchguard(['replay', recording])).stdout).toMatch(/Judged \d\d writes/);
+    expect((await patchguard(['replay', recording])).stdout).toMatch(
+      /^Judged \d\d writes: 0 errors, 0 warnings, 0 info/,
+    );
   });
 
-  test("names each bug in an author's terms", async () => {
+  test("names each bug in an author's terms, and a replay finds the same", async () => {
     const junit = scratchFile('junit.xml', '');
-    const tests = 'Labelled,Unfinalized,Foreign,Discarding,Looping,Stale';
-    const { code, stderr } = await watched([...PLANTS, '--junit', junit], [...SUITE, tests]);
-    const entries = Object.fromEntries(
-      stderr
-        .trim()
-        .split('\n\n')
-        .map((entry) => [entry.split('\n')[0], entry]),
-    );
-    expect([code, entries]).toEqual([
+    const recording = scratchFile('calls.jsonl', '');
+    const tests = 'Labelled,Unfinalized,Assigned,Unconditional,Foreign,Own,Rebuilt,Discarding,Looping,Stale';
+    const { code, stderr } = await watched([...PLANTS, '--junit', junit, '--record', recording], [...SUITE, tests]);
+    const entries = stderr.trim().split('\n\n');
+    expect([code, Object.fromEntries(entries.map((entry) => [entry.split('\n')[0], entry]))]).toEqual([
       1,
       {
-        'error metadata-clobber on Labelled.example.com': expect.stringMatching(
+        'error metadata-clobber on Labelled.example.com, in metadata.labels': expect.stringMatching(
           /Object: Labelled default\/a \(1 write\).*drops a plant.*- metadata.labels\["patchguard.io\/plant"\]: keep-me.*replaces a whole map/s,
         ),
-        'error metadata-clobber on Unfinalized.example.com': expect.stringContaining(
+        'error metadata-clobber on Unfinalized.example.com, in metadata.finalizers': expect.stringContaining(
           'Change only your own entry in the list',
         ),
-        'error spec-clobber on Foreign.cloud.example.org': expect.stringMatching(
+        'error metadata-clobber on Assigned.example.com, in metadata.labels': expect.stringMatching(
+          /Paths: metadata.labels\S+\n.*Fix: Add your entries[^.]+\.$/s,
+        ),
+        'error metadata-clobber on Assigned.example.com, in metadata.annotations': expect.stringMatching(
+          /Paths: metadata.annotations\S+\n.*Fix: Add your entries[^.]+\.$/s,
+        ),
+        'error metadata-clobber on Assigned.example.com, in metadata.finalizers': expect.stringMatching(
+          /Paths: metadata.finalizers\S+\n.*Fix: Change only your own entry[^.]+\.$/s,
+        ),
+        'error status-drop on Unconditional.example.com, in status.conditions': expect.stringMatching(
+          /Paths: status.conditions\[type=PatchguardPlant\].*Change only your own condition/s,
+        ),
+        'error spec-clobber on Foreign.cloud.example.org, in spec': expect.stringMatching(
           /Paths: spec.patchguardPlant.*fields that it does not know/s,
         ),
+        'error spec-clobber on Rebuilt.cloud.example.org, in spec': expect.stringContaining('that it built anew'),
         'warning status-discarded on Discarding.example.com': expect.stringContaining(
           'sends status with the rest of the object',
         ),
         'warning write-loop on Looping.example.com': expect.stringContaining('Paths: status.at'),
         'warning conflict-burst on Stale.example.com': expect.stringContaining('sends the same old copy again'),
-        [/^patchguard: 6 cases.*/m.exec(stderr)?.[0]]: expect.any(String),
+        [/^patchguard: 11 cases.*/m.exec(stderr)?.[0]]: expect.any(String),
       },
     ]);
     const xml = readFileSync(junit, 'utf8');
-    expect([xml.match(/<failure /g).length, /tests="7" failures="6"/.test(xml)]).toEqual([6, true]);
+    expect([new Set(xml.match(/<testcase .*<failure /g)).size, /tests="12" failures="11"/.test(xml)]).toEqual([
+      11,
+      true,
+    ]);
     expect(xml).toContain('metadata.labels[&#34;patchguard.io/plant&#34;]');
+
+    const replayed = await patchguard(['replay', recording, '--output=jsonl']);
+    const listed = await patchguard(['cases', scratchFile('findings.jsonl', replayed.stdout), '--output=json']);
+    const titles = JSON.parse(listed.stdout).cases.map(({ severity, rule, kind }) => `${severity} ${rule} on ${kind}`);
+    expect([replayed.code, new Set(titles)]).toEqual([1, new Set(stderr.match(/^(error|warning) \S+ on \w+/gm))]);
   });
 
-  test("keeps the suite's own failure, says that a plant may be to blame, and follows allow entries", async () => {
+  test('passes a suite that only a plant breaks, and follows allow entries', async () => {
     const policy = scratchFile('policy.yaml', 'allow: [{ kinds: [Labelled] }]');
     const { code, stderr } = await watched(['--plant', '--policy', policy], [...SUITE, 'Labelled,Counting']);
     expect([code, stderr]).toEqual([
-      1,
-      expect.stringMatching(/AssertionError.*0 cases.*may have failed because of a plant/s),
+      0,
+      expect.stringMatching(/AssertionError.*Running it again without.*0 cases.*passes without plants/s),
     ]);
+  });
+
+  test("keeps the suite's own failure under plants", async () => {
+    const fails = ['sh', '-c', '$TEST_ASSET_KUBE_APISERVER --no-such-flag 2>/dev/null; echo ran; exit 7'];
+    expect(await watched(['--plant'], fails)).toMatchObject({ code: 7, stdout: 'ran\nran\n' });
   });
 
   test('is no pass where the hooks never went live', async () => {

@@ -35,7 +35,7 @@ export function objectIn(
       jsonPatch: (operations) => send('PATCH', `/${name}`, operations, 'json-patch+json'),
       apply: (fields) =>
         send('PATCH', `/${name}`, manifest(fields), 'apply-patch+yaml', { fieldManager: agent, force: true }),
-      delete: () => send('DELETE', `/${name}`, undefined, 'json'),
+      delete: (options) => send('DELETE', `/${name}`, options, 'json'),
       async update(change, subresource) {
         const object = await read();
         change(object);

@@ -39,7 +39,8 @@ async function start(name, folder, args, isHealthy) {
   };
 }
 
-export async function startEnvtest(moreFlags = []) {
+/** After a start that `isSlow`, envtest stops the API server and starts another at the same addresses. */
+export async function startEnvtest(moreFlags = [], isSlow = false) {
   const [data, certs, etcdUrl, port] = [
     newFolder(),
     newFolder(),
@@ -84,6 +85,7 @@ export async function startEnvtest(moreFlags = []) {
     '--service-cluster-ip-range=10.0.0.0/24',
     ...moreFlags,
   ];
+  if (isSlow) await once(spawn(pathOf('kube-apiserver'), [...flags, '--no-such-flag'], { stdio: 'ignore' }), 'exit');
   const server = await start('kube-apiserver', certs, flags, async () => (await call('GET', '/healthz')).code === 200);
   await until(async () => (await call('GET', '/api/v1/namespaces/default')).code === 200);
   return { call, pid: server.pid, stop: () => server.stop().then(etcd.stop) };

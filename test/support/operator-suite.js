@@ -9,6 +9,7 @@ import { Secret } from './kinds.js';
 import { until } from './processes.js';
 
 const OWN = 'example.com/cleanup';
+const READY = { type: 'Ready', status: 'True' };
 const tidy = (change) => (object) => change(object.metadata, object);
 
 const TESTS = {
@@ -48,6 +49,27 @@ const TESTS = {
     await writer.create({ stringData: { password: 'hunter2-old' } });
     await writer.merge({ stringData: { password: 'hunter2-new' } });
   },
+  async Preconditioned({ operator, object }) {
+    const { resourceVersion } = (await object.read()).metadata;
+    assert.equal((await operator.delete({ preconditions: { resourceVersion } })).code, 200);
+    await until(async () => (await object.get()).code === 404, undefined, 10);
+  },
+  async Uninstalled({ cluster }) {
+    const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/uninstalleds.example.com';
+    await cluster.call('DELETE', path);
+    await until(async () => (await cluster.call('GET', path)).code === 404, undefined, 20);
+  },
+  // A typed client sends an empty status, which gets the planted default.
+  Typed: ({ operator }) => operator.update((object) => Object.assign(object, { status: {}, spec: { size: 2 } })),
+  async Conditional({ operator, object }) {
+    const { conditions = [] } = (await object.read()).status ?? {};
+    await operator.merge({ status: { conditions: [...conditions, READY] } }, '/status');
+  },
+  Unconditional: ({ operator }) => operator.merge({ status: { conditions: [READY] } }, '/status'),
+  Assigned: ({ operator }) =>
+    operator.update(tidy((metadata) => Object.assign(metadata, { labels: {}, annotations: {}, finalizers: [OWN] }))),
+  Rebuilt: ({ operator }) => operator.update((object) => Object.assign(object, { spec: { providerID: 'a://1' } })),
+  Own: ({ operator }) => operator.update((object) => Object.assign(object, { spec: { size: 2 } })),
   Unfinalized: ({ operator }) => operator.merge({ metadata: { finalizers: [] } }),
   Labelled: ({ operator }) => operator.update(tidy((metadata) => Object.assign(metadata, { labels: { a: '<b>' } }))),
   Foreign: ({ operator }) => operator.update((object) => Object.assign(object, { spec: { size: 2 } })),
@@ -58,7 +80,7 @@ const TESTS = {
   async Stale({ operator, object }) {
     const copy = await object.read();
     await operator.merge({ spec: { size: 2 } });
-    await times(6, () => operator.merge(copy));
+    await times(3, () => operator.merge(copy));
   },
   Counting: async ({ object }) => assert.equal((await object.read()).metadata.labels, undefined),
   Sweeping: ({ cluster }) =>
@@ -78,14 +100,21 @@ const TESTS = {
   },
   Hanging: ({ cluster }) => sleep(120_000, console.log(`hanging ${process.pid} ${cluster.pid}`)),
 };
-const GROUPS = { Foreign: 'cloud.example.org', Repointed: 'cluster.x-k8s.io' };
+const GROUPS = {
+  Foreign: 'cloud.example.org',
+  Own: 'cloud.example.org',
+  Rebuilt: 'cloud.example.org',
+  Repointed: 'cluster.x-k8s.io',
+};
 
 async function play(cluster, kind) {
   const group = GROUPS[kind] ?? 'example.com';
   const definition = definitionOf(group, kind, { v1: struct({ size: integer, providerID: text }) });
   const [version] = definition.spec.versions;
   version.subresources = { status: {} };
-  version.schema.openAPIV3Schema.properties.status = struct({ at: text });
+  const conditions = { type: 'array', items: struct({ type: text, status: text }) };
+  const required = kind === 'Typed' ? ['at'] : [];
+  version.schema.openAPIV3Schema.properties.status = { ...struct({ at: text, conditions }), required };
   await applyDefinition(cluster, definition);
   const object = objectIn(cluster, 'default', { apiVersion: `${group}/v1`, ...definition.spec.names }, 'a');
   const operator = object.controller('operator');
@@ -95,7 +124,7 @@ async function play(cluster, kind) {
 
 await Promise.all(
   process.argv.slice(2).map(async (names) => {
-    const cluster = await startEnvtest(process.env.MORE_FLAGS?.split(' '));
+    const cluster = await startEnvtest(process.env.MORE_FLAGS?.split(' '), Boolean(process.env.SLOW_START));
     const results = await Promise.allSettled(names.split(',').map((name) => play(cluster, name)));
     await cluster.stop();
     for (const { reason } of results) if (reason) throw reason;

@@ -2,7 +2,7 @@ import type { StoredFinding } from '../findings/finding.js';
 import { anyGlob } from '../policy/patterns.js';
 
 /** What a program has to do in place of its mistake. */
-export type Remedy = 'patch' | 'entries' | 'hold' | 'condition' | 'status' | 'retry' | 'in-place';
+export type Remedy = 'patch' | 'fields' | 'entries' | 'hold' | 'condition' | 'status' | 'retry' | 'in-place';
 /** A tool has no code to fix, so its advice goes by what it did. */
 export type Deed = 'removal' | 'overwrite' | 'deletion' | 'recreate';
 
@@ -130,6 +130,7 @@ const CLIENTS: readonly Client[] = [
     managers: ['manager', 'main', '*.test', 'Go-http-client', 'capi-*', 'cluster-api-*'],
     calls: {
       patch: 'take before := obj.DeepCopy(), set your fields, and call Patch(ctx, obj, client.MergeFrom(before))',
+      fields: 'write obj.Spec.Field = wanted.Field, in place of obj.Spec = wanted, and send a patch',
       entries: 'use maps.Copy(obj.Labels, wanted), in place of obj.Labels = wanted',
       hold: 'use controllerutil.AddFinalizer or SetControllerReference, and patch with client.MergeFromWithOptimisticLock',
       condition: 'use meta.SetStatusCondition, and patch with client.MergeFromWithOptimisticLock',

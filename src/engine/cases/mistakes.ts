@@ -1,5 +1,6 @@
 import type { StoredFinding } from '../findings/finding.js';
 import { isRemovalRule } from '../policy/vocabulary.js';
+import { unique } from '../text/collections.js';
 import { clientOf, type Deed, type Remedy } from './clients.js';
 
 /** A webhook cannot tell an update from a patch, so no cause names either. With no fix, the finding's hint is it. */
@@ -20,6 +21,11 @@ const MISTAKES: Readonly<Record<string, Mistake>> = {
     cause: 'The writer sends back the whole object, or a whole part of it, without the fields that it does not know.',
     fix: 'Send a patch that holds only the fields that you change.',
     remedy: 'patch',
+  },
+  'built-anew': {
+    cause: 'The writer replaces the spec, or a whole part of it, with one that it built anew: its own fields go too.',
+    fix: 'Set your fields one by one on the object that you read, and leave the rest as it is.',
+    remedy: 'fields',
   },
   'assigned-whole': {
     cause: 'The writer replaces a whole map or list with its own entries.',
@@ -81,13 +87,14 @@ const MISTAKES: Readonly<Record<string, Mistake>> = {
   'written-back': { cause: 'The writer removes a value that another still wants, and that one sets it again.' },
 };
 
-function nameOf({ rule, reason, bug, paths: [path = ''] }: StoredFinding): string {
+function nameOf({ rule, reason, bug, dropsOwn }: StoredFinding, path: string): string {
   if (['unserved', 'definition', 'after-denial', 'same-copy'].includes(reason)) return reason;
   if (!isRemovalRule(rule)) return bug === 'same-copy' ? bug : rule;
   if (/^metadata\.(finalizers|ownerReferences)/.test(path)) return 'lost-hold';
   if (rule === 'status-drop') return /conditions(\[[^\]]*\])*$/i.test(path) ? 'conditions' : rule;
   const isEntry = bug ? bug === 'assigned-whole' : /\]$|^\w*[dD]ata\b|\.(labels|annotations)\b/.test(path);
-  return isEntry || rule === 'metadata-clobber' ? 'assigned-whole' : 'old-types';
+  if (isEntry || rule === 'metadata-clobber') return 'assigned-whole';
+  return dropsOwn ? 'built-anew' : 'old-types';
 }
 
 function deedOf({ rule, reason }: StoredFinding): Deed | undefined {
@@ -96,14 +103,23 @@ function deedOf({ rule, reason }: StoredFinding): Deed | undefined {
   return rule === 'overwrite' || rule === 'recreate' ? rule : undefined;
 }
 
-/** The likely cause, and the fix in the writer's own terms. A rule of a later version has no cause. */
+/** The likely cause of each loss, and the fix in the writer's own terms. A rule of a later version has no cause. */
 export function mistakeBehind(finding: StoredFinding): { cause: string; fix: string } {
   const client = clientOf(finding);
   const deed = deedOf(finding);
   const advice = deed && client?.advice?.[deed];
   if (advice) return { cause: advice[0], fix: advice[1] };
-  const name = nameOf(finding);
-  const { cause = '', fix = finding.hint, remedy } = (Object.hasOwn(MISTAKES, name) && MISTAKES[name]) || {};
-  const call = remedy && client?.calls?.[remedy];
-  return { cause, fix: call ? `${fix} In ${client.name}, ${call}.` : fix };
+  const mistakes = (finding.paths.length > 0 ? finding.paths : ['']).map((path) => {
+    const name = nameOf(finding, path);
+    const { cause = '', fix = finding.hint, remedy } = (Object.hasOwn(MISTAKES, name) && MISTAKES[name]) || {};
+    const call = remedy && client?.calls?.[remedy];
+    const example = path.includes('.annotations')
+      ? call?.replaceAll('Labels', 'Annotations').replaceAll('labels', 'annotations')
+      : call;
+    return { cause, fix: [fix, ...(example ? [`In ${client?.name}, ${example}.`] : [])] };
+  });
+  return {
+    cause: unique(mistakes.map(({ cause }) => cause)).join(' '),
+    fix: unique(mistakes.flatMap(({ fix }) => fix)).join(' '),
+  };
 }

@@ -1,11 +1,10 @@
-import type { Json } from '../fields/json.js';
 import type { StoredFinding } from '../findings/finding.js';
 import { updateOf } from '../findings/finding.js';
 import { intendedResponse } from '../guard/response.js';
 import { IN_TEARDOWN } from '../loss/judge.js';
 import type { Policy } from '../policy/policy.js';
 import { isFact, isLossRule, type Mode, RULE_IDS } from '../policy/vocabulary.js';
-import { type FindingPath, findingPaths, harmOf, isProtected, pathsNotAllowed } from './recorded.js';
+import { type FindingPath, findingPaths, harmOf, isProtected, narrowedTo, pathsNotAllowed } from './recorded.js';
 
 /** Counts of findings. */
 export interface PolicyEffects {
@@ -29,19 +28,6 @@ const CANNOT_TELL =
   'Findings cannot tell of losses that were silent, which a new protect entry or a dropped allow entry may turn into ' +
   'errors; of other thresholds, managers, markers or fields; of whether a warning came during a deletion, when it ' +
   'never blocks; or of what a controller does once it is denied. patchguard replay judges recorded writes in full.';
-
-function narrowedTo(finding: StoredFinding, kept: readonly FindingPath[], all: readonly FindingPath[]): StoredFinding {
-  const holds = (parts: readonly FindingPath[], value: Json): boolean => parts.some((part) => part.value === value);
-  const paths = kept.map(({ text }) => text);
-  return {
-    ...finding,
-    paths,
-    restore: finding.restore?.filter(
-      (step) => !('value' in step) || holds(kept, step.value) || !holds(all, step.value),
-    ),
-    masked: finding.masked?.filter(({ path }) => paths.includes(path)),
-  };
-}
 
 /** The doubt that the guard has about what is left of a signature, once some of its paths are allowed. */
 function doubtAbout({ bug, rule }: StoredFinding, left: readonly FindingPath[]): string | undefined {

@@ -64,3 +64,20 @@ export function pathsNotAllowed(
   const isCovered = isLossRule(rule) ? parts.length > 0 && left.length === 0 : allows(parts);
   return isCovered && !finding.omittedPaths ? undefined : left;
 }
+
+export function narrowedTo(
+  finding: StoredFinding,
+  kept: readonly FindingPath[],
+  all: readonly FindingPath[],
+): StoredFinding {
+  const holds = (parts: readonly FindingPath[], value: Json): boolean => parts.some((part) => part.value === value);
+  const paths = kept.map(({ text }) => text);
+  return {
+    ...finding,
+    paths,
+    restore: finding.restore?.filter(
+      (step) => !('value' in step) || holds(kept, step.value) || !holds(all, step.value),
+    ),
+    masked: finding.masked?.filter(({ path }) => paths.includes(path)),
+  };
+}

@@ -45,6 +45,8 @@ export interface Finding {
   readonly doubt?: string;
   /** The known bug whose signature the loss or the burst bears. */
   readonly bug?: string;
+  /** The write also removes spec fields that its own manager had set. */
+  readonly dropsOwn?: boolean;
   /** From --cluster-name. */
   readonly cluster?: string;
   readonly mode: Mode;

@@ -72,6 +72,7 @@ export function toFinding(
     reason: seen.reason,
     ...(seen.doubt && { doubt: seen.doubt }),
     ...(seen.bug && { bug: seen.bug }),
+    ...(seen.dropsOwn && { dropsOwn: true }),
     ...(cluster && { cluster: name(cluster) }),
     mode,
     action,

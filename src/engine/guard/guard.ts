@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Change } from '../fields/diff.js';
+import { Locator } from '../fields/keyed-list.js';
 import type { Path } from '../fields/path.js';
 import type { WriteSeen } from '../history/history.js';
 import { History, NO_EARLIER_WRITES } from '../history/history.js';
@@ -27,7 +28,9 @@ import {
 } from './verdict.js';
 
 function isAllowed(rule: RuleId, found: readonly Path[], { policy, write }: WriteContext): boolean {
-  return policy.allows(rule, write.update, () => write.writer.manager)(found.map((path) => ({ path })));
+  const locator = new Locator();
+  const places = found.map((path) => ({ path, value: locator.valueAt(write.update.after, path) }));
+  return policy.allows(rule, write.update, () => write.writer.manager)(places);
 }
 
 /** A loop's finding speaks for its writes, unless the policy silences that finding. */

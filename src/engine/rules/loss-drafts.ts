@@ -1,3 +1,4 @@
+import type { Evidence } from '../loss/evidence.js';
 import type { Judgement } from '../loss/judge.js';
 import { isUnblockedGuess } from '../loss/judge.js';
 import type { Loss } from '../loss/loss.js';
@@ -16,6 +17,14 @@ function verbFor(losses: readonly Loss[]): string {
   if (losses.every(({ sign, left }) => sign && left !== undefined)) return 'drops part of';
   if (losses.every(({ how, sign }) => how === 'overwritten' && !sign)) return 'overwrites most of';
   return losses.every(({ how }) => how === 'emptied') ? 'empties' : 'removes';
+}
+
+/** Old types cannot explain that, since the writer knows the fields that it has set. A deploy tool prunes its own. */
+function dropsOwnSpec(evidence: Evidence): boolean {
+  const { losses, write, policy, roles } = evidence;
+  if (roles.writerDeploys || policy.managers.shared(write.writer.manager)) return false;
+  const isField = (loss: Loss): boolean => loss.area === 'spec' && !loss.sign && !evidence.isBlank(loss);
+  return losses.some((loss) => isField(loss) && evidence.isOwnAs([write.writer.manager], loss));
 }
 
 function draftOf(
@@ -41,6 +50,7 @@ function draftOf(
       reason: first.verdict.reason,
       doubt: first.verdict.doubt,
       bug: first.verdict.bug,
+      dropsOwn: first.loss.area === 'spec' && dropsOwnSpec(context.evidence),
       isRoutine: severity === 'info',
       paths,
       owners,

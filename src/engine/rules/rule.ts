@@ -11,6 +11,7 @@ export interface DraftFinding {
   readonly reason: string;
   readonly doubt?: string;
   readonly bug?: Bug | 'same-copy';
+  readonly dropsOwn?: boolean;
   readonly paths: readonly Path[];
   readonly owners: readonly string[];
   /** Holds no values from the object. */

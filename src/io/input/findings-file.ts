@@ -17,6 +17,7 @@ const stored = z.object({
   reason: text,
   doubt: z.string().optional(),
   bug: z.string().optional(),
+  dropsOwn: z.boolean().optional(),
   action: z.enum(['logged', 'denied', 'repaired']).default('logged'),
   wouldDeny: z.boolean().optional(),
   cluster: z.string().optional(),

@@ -6,6 +6,7 @@ import type { Guard } from '../../engine/guard/guard.js';
 import { messageOf } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
 import type { ReadObserver } from '../../io/input/records.js';
+import { isSuitesOwn, SuiteGuard } from './suite-guard.js';
 import type { Call } from './traffic.js';
 
 /** The lines that a server's log would have got for these calls. */
@@ -17,17 +18,26 @@ export async function* judgeTraffic(
 ): AsyncGenerator<Finding> {
   const recent = new RecentFindings();
   const repeats = new Repeats();
-  for await (const { update, seenAt, at } of calls) {
-    const { findings, exact, attempt, faults } = guard.review(update, seenAt, at);
+  const suites = new Map<string, SuiteGuard>();
+  // Whether a write was a test's clean-up shows only later in the recording.
+  const held: Finding[] = [];
+  for await (const call of calls) {
+    const { update, seenAt, at } = call;
+    if (call.suite && !suites.has(call.suite)) suites.set(call.suite, new SuiteGuard(guard.policy.data));
+    const suite = suites.get(call.suite ?? '');
+    const { findings, exact, attempt, faults } = suite?.review(call) ?? guard.review(update, seenAt, at);
     for (const { source, error } of faults)
       observer.problem(printable(`a fault in ${source} on ${update.kind} ${update.name}: ${messageOf(error)}`));
     for (const found of update.dryRun ? [] : findings) {
       const finding = showValues ? withValuesShown(found, exact?.get(found)) : found;
       // The recorded validating call knows nothing of this run's repairs, so the first word on a finding stands.
       const novelty = recent.enter(finding, attempt);
-      if (novelty === 'new') yield finding;
+      if (suite && isSuitesOwn(finding)) continue;
+      if (novelty === 'new' && suite) held.push(finding);
+      else if (novelty === 'new') yield finding;
       else if (novelty === 'repeat') yield* repeats.add(finding);
     }
   }
-  yield* repeats.due();
+  const cleanUps = [...suites.values()].map((suite) => suite.cleanUps);
+  yield* [...held, ...repeats.due()].filter((finding) => !cleanUps.some((each) => each.explains(finding)));
 }

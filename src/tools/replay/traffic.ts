@@ -15,13 +15,12 @@ export interface Call {
   readonly update: Update;
   readonly seenAt: SeenAt;
   readonly at: number;
+  /** In a recording by `patchguard test`, which of the suite's API servers made it. */
+  readonly suite?: string;
 }
 
 /** A record that holds neither an update nor an entry is readable, and of no interest. */
-interface Recorded {
-  readonly at: number | undefined;
-  readonly update?: Update;
-  readonly seenAt?: SeenAt;
+interface Recorded extends Partial<Call> {
   readonly entry?: AuditEntry;
 }
 
@@ -84,6 +83,7 @@ function readRecorded(record: Json): Recorded {
     at: timeIn(record, 'at'),
     update: readReview(review).update,
     seenAt: stage,
+    suite: textField(record, 'suite'),
   };
 }
 
@@ -112,13 +112,13 @@ export class Traffic {
   async *calls(files: readonly string[], observer: ReadObserver): AsyncGenerator<Call> {
     const streams = files.map((file) => oldestFirst(file, observer));
     let latest: number | undefined;
-    for await (const { at, entry, update: given, seenAt = 'stored' } of byTime(streams)) {
+    for await (const { at, entry, update: given, seenAt = 'stored', suite } of byTime(streams)) {
       const update = entry ? this.audit.next(entry) : given;
       if (!update) continue;
       if (update.operation !== 'creation') this.count++;
       if (seenAt === 'sole') this.bare++;
       latest = Math.max(at ?? latest ?? Date.now(), seenAt === 'sole' ? (latest ?? 0) : 0);
-      yield { update, seenAt, at: latest };
+      yield { update, seenAt, at: latest, suite };
     }
   }
 

@@ -3,13 +3,14 @@ import { flagIn } from './binaries.js';
 
 const TIMEOUT_MS = 5000;
 const encode = (text: string): string => Buffer.from(text).toString('base64');
+const decode = (base64: string): string => Buffer.from(base64, 'base64').toString();
 
 /**
  * The storage of a test's API server, through etcd's JSON gateway. What is put there before the API server starts is
  * in force from its first request, and takes no credentials: envtest keeps its own in memory.
  */
 export class Etcd {
-  private readonly url: string;
+  readonly url: string;
   private readonly prefix: string;
 
   constructor(apiServerArgs: readonly string[]) {
@@ -19,21 +20,26 @@ export class Etcd {
 
   async get(key: string): Promise<{ text: string; revision: string } | undefined> {
     const [found] = listField(await this.call('range', { key: encode(this.prefix + key) }), 'kvs');
-    if (!found) return undefined;
-    return {
-      text: Buffer.from(textField(found, 'value'), 'base64').toString(),
-      revision: textField(found, 'mod_revision'),
-    };
+    return found ? { text: decode(textField(found, 'value')), revision: textField(found, 'mod_revision') } : undefined;
   }
 
-  /** With a revision, it writes only if that is still the key's. Returns whether it wrote. */
-  async put(key: string, text: string, revision?: string): Promise<boolean> {
+  /** `folder` ends in a slash, and `0` is the character after that. */
+  async keysUnder(folder: string): Promise<string[]> {
+    const start = this.prefix + folder;
+    const range = { key: encode(start), range_end: encode(start.replace(/\/$/, '0')), keys_only: true };
+    const found = listField(await this.call('range', range), 'kvs');
+    return found.map((each) => decode(textField(each, 'key')).slice(this.prefix.length));
+  }
+
+  /** With no text it deletes the key, and with a revision it acts only if that is still the key's. Returns whether it did. */
+  async put(key: string, text: string | undefined, revision?: string): Promise<boolean> {
     const encoded = encode(this.prefix + key);
     const compare = revision ? [{ key: encoded, target: 'MOD', mod_revision: revision }] : [];
-    const answer = await this.call('txn', {
-      compare,
-      success: [{ request_put: { key: encoded, value: encode(text) } }],
-    });
+    const change =
+      text === undefined
+        ? { request_delete_range: { key: encoded } }
+        : { request_put: { key: encoded, value: encode(text) } };
+    const answer = await this.call('txn', { compare, success: [change] });
     return (answer as { succeeded?: boolean }).succeeded === true;
   }
 

@@ -1,74 +1,57 @@
 import { Cases } from '../../engine/cases/cases.js';
-import { findingPaths, isProtected } from '../../engine/cases/recorded.js';
-import { equal } from '../../engine/fields/json.js';
+import { type FindingPath, findingPaths, isProtected, narrowedTo } from '../../engine/cases/recorded.js';
+import { formatPath } from '../../engine/fields/path.js';
 import type { StoredFinding } from '../../engine/findings/finding.js';
 import { Guard } from '../../engine/guard/guard.js';
-import { validatePolicy } from '../../engine/policy/parse.js';
-import { escapeGlob, PathPatterns } from '../../engine/policy/patterns.js';
-import { isLossRule } from '../../engine/policy/vocabulary.js';
-import { splitApiVersion } from '../../engine/shape/api-version.js';
-import { schemasOf } from '../../engine/shape/definitions.js';
-import { unique } from '../../engine/text/collections.js';
-import { type PolicyParts, policyOf } from '../../io/input/policy-file.js';
+import { PathPatterns } from '../../engine/policy/patterns.js';
+import { Policy } from '../../engine/policy/policy.js';
+import { isRemovalRule } from '../../engine/policy/vocabulary.js';
+import { groupBy } from '../../engine/text/collections.js';
 import type { ReadObserver } from '../../io/input/records.js';
 import { judgeTraffic } from '../replay/judge-traffic.js';
+import { PLANT_PATHS } from '../replay/suite-guard.js';
 import { Traffic } from '../replay/traffic.js';
-import type { SuiteCase } from '../views/suite-result.js';
-import { PLANT_PATHS } from './plants.js';
-import type { WatchedServer } from './watched-server.js';
+import { type SuiteCase, titleOf } from '../views/suite-result.js';
 
-/** A cluster's pace of one idle write in 5 s, with no need to keep it up for a minute. */
-const SHORT_LOOP = { writes: 5, seconds: 20 };
+const PLANTS = PathPatterns.of(PLANT_PATHS);
 
-/** To protect the plants makes any loss of one a finding, whoever seems to own it. An `allow` entry still outranks that. */
-function guardFor({ kinds, planted }: WatchedServer, { file = validatePolicy({}), decisions }: PolicyParts): Guard {
-  const defined = [...kinds.values()].flat();
-  const groups = unique(defined.map(({ apiVersion }) => escapeGlob(splitApiVersion(apiVersion).group)));
-  const loop = file.thresholds['write-loop'];
-  const isChosen = !equal(loop, validatePolicy({}).thresholds['write-loop']);
-  const forSuite = {
-    ...file,
-    protect: [...file.protect, ...(planted > 0 ? [{ groups, paths: PLANT_PATHS }] : [])],
-    thresholds: { ...file.thresholds, 'write-loop': isChosen ? loop : { ...loop, ...SHORT_LOOP } },
-  };
-  return Object.assign(new Guard(policyOf({ file: forSuite, decisions }, { dryRun: true })), {
-    schemas: schemasOf(defined),
-  });
+/** An operator sets each of these in a line of its own, so each is a mistake of its own. */
+function placeOf({ path }: FindingPath): string {
+  return formatPath(path.slice(0, path[0] === 'metadata' || path[1] === 'conditions' ? 2 : 1));
 }
 
-/** The open cases of all recordings. Each API server has a history and CRDs of its own. */
+function byPlace(finding: StoredFinding): [place: string, part: StoredFinding][] {
+  if (!isRemovalRule(finding.rule)) return [['', finding]];
+  const all = findingPaths(finding);
+  return [...groupBy(all, placeOf)].map(([place, own]) => [place, narrowedTo(finding, own, all)]);
+}
+
+const losesPlant = (finding: StoredFinding): boolean =>
+  finding.reason === 'protected' && findingPaths(finding).some((part) => isProtected(PLANTS, part) ?? true);
+
+/** The open cases of the recordings, in an order that does not depend on the tests' timing. */
 export async function judgeSuite(
-  servers: readonly WatchedServer[],
-  policy: PolicyParts,
+  files: readonly string[],
+  policy: Policy,
   observer: ReadObserver,
   showValues?: boolean,
 ): Promise<SuiteCase[]> {
-  const cases = new Cases(policyOf({ decisions: [] }), { keepsValuesOf: () => true });
-  const plants = PathPatterns.of(PLANT_PATHS);
+  const casesAt = new Map<string, Cases>();
   const lostPlants = new Map<string, StoredFinding>();
-  for (const server of servers.filter(({ updates }) => updates > 0)) {
-    for await (const finding of judgeTraffic(
-      new Traffic().calls([server.file], observer),
-      guardFor(server, policy),
-      observer,
-      showValues,
-    )) {
-      // A fixture plays the components that the suite lacks: it sets what they would, and deletes what it has made.
-      const isFixtures =
-        finding.severity === 'info' || finding.reason === 'repointed' || finding.reason === 'definition';
-      if (isFixtures || (finding.rule === 'metadata-clobber' && server.cleanUps.explains(finding))) continue;
-      const id = cases.add(finding)?.within.id ?? '';
-      const mayBePlant = server.planted > 0 && isLossRule(finding.rule) && finding.reason === 'protected';
-      if (mayBePlant && findingPaths(finding).some((part) => isProtected(plants, part) ?? true))
-        lostPlants.set(id, finding);
+  const calls = new Traffic().calls(files, observer);
+  for await (const whole of judgeTraffic(calls, new Guard(policy), observer, showValues)) {
+    for (const [place, finding] of byPlace(whole)) {
+      const cases = casesAt.get(place) ?? new Cases(new Policy(), { keepsValuesOf: () => true });
+      casesAt.set(place, cases);
+      const id = cases.add(finding)?.within.id;
+      if (losesPlant(finding)) lostPlants.set(`${id} ${place}`, finding);
     }
   }
-  return cases
-    .all()
-    .filter(({ isOpen }) => isOpen)
-    .map((found) => ({
-      found,
-      finding: lostPlants.get(found.id) ?? found.sample,
-      lostPlant: lostPlants.has(found.id),
-    }));
+  const entries = [...casesAt].flatMap(([place, cases]) =>
+    cases.all().map((found): SuiteCase => {
+      const lostPlant = lostPlants.get(`${found.id} ${place}`);
+      return { found, place, finding: lostPlant ?? found.sample, lostPlant: lostPlant !== undefined };
+    }),
+  );
+  return entries.filter(({ found }) => found.isOpen).sort((a, b) => titleOf(a).localeCompare(titleOf(b)));
 }

@@ -9,69 +9,66 @@ import {
   textField,
 } from '../../engine/fields/json.js';
 import type { PatchOperation } from '../../engine/fields/json-patch.js';
-import { parseExact, stringifyExact } from '../../engine/fields/json-text.js';
-import type { Etcd } from './etcd.js';
+import { PLANT } from '../replay/suite-guard.js';
 
-const PLANT = 'patchguard.io/plant';
-const SPEC_FIELD = 'patchguardPlant';
 const VALUE = 'keep-me';
-const MAX_CONFLICTS = 20;
-
-export const PLANT_PATHS = [
-  ...['labels', 'annotations', 'finalizers'].map((part) => `metadata.${part}["${PLANT}"]`),
-  `spec.${SPEC_FIELD}`,
-];
+const TIME = '2000-01-01T00:00:00Z';
+const CONDITION = { type: PLANT.condition, status: 'True', reason: 'Planted', message: VALUE };
+const TIMES = { lastTransitionTime: TIME, lastUpdateTime: TIME, lastHeartbeatTime: TIME };
 
 const add = (path: string, value: Json): PatchOperation => ({ op: 'add', path, value });
-const finalizersOf = (object: Json | undefined): Json[] => listField(field(object, 'metadata'), 'finalizers');
+const propertyOf = (schema: Json | undefined, name: string): JsonObject =>
+  objectField(field(schema, 'properties'), name);
+const hasRules = (schema: Json | undefined): boolean => listField(schema, 'x-kubernetes-validations').length > 0;
 
-/** Declares the planted field in each version of a CRD, as a newer release of that project might. */
-export function plantInDefinition(definition: Json | undefined): PatchOperation[] {
+export const finalizersOf = (object: Json | undefined): Json[] => listField(field(object, 'metadata'), 'finalizers');
+
+/** Undefined where the schema might refuse it. */
+function conditionFor(list: JsonObject): JsonObject | undefined {
+  const known = Object.entries({ ...CONDITION, ...TIMES }).filter(([name, value]) => {
+    const { type, enum: words = [value] } = propertyOf(list.items, name);
+    return type === 'string' && Array.isArray(words) && words.includes(value);
+  });
+  const condition = Object.fromEntries(known);
+  const isWhole = ['type', ...listField(list.items, 'required')].every((name) => String(name) in condition);
+  return isWhole && !hasRules(list) && !hasRules(list.items) ? condition : undefined;
+}
+
+/** A CREATE cannot set status. As a default, the condition is there all the same from the operator's first read. */
+function plantCondition(status: JsonObject, pointer: string): PatchOperation[] {
+  const list = propertyOf(status, 'conditions');
+  const condition = conditionFor(list);
+  if (!condition) return [];
+  const given = field(status.default, 'conditions') ?? list.default;
+  const others = Array.isArray(given) ? given.filter((each) => textField(each, 'type') !== PLANT.condition) : [];
+  const conditions = [...others, condition];
+  const needsMore = listField(status, 'required').some((name) => name !== 'conditions');
+  const inList = add(`${pointer}/properties/conditions/default`, conditions);
+  if (needsMore && !status.default) return [inList];
+  return [inList, add(`${pointer}/default`, { ...objectField(status, 'default'), conditions })];
+}
+
+/** Gives each version of a CRD the planted condition and, as a newer release of a foreign project might, a spec field. */
+export function plantInDefinition(definition: Json | undefined, withField: boolean): PatchOperation[] {
   return listField(field(definition, 'spec'), 'versions').flatMap((version, at) => {
-    const spec = ['schema', 'openAPIV3Schema', 'properties', 'spec'].reduce<Json | undefined>(field, version);
-    const pointer = `/spec/versions/${at}/schema/openAPIV3Schema/properties/spec/properties/${SPEC_FIELD}`;
-    return isObject(field(spec, 'properties')) ? add(pointer, { type: 'string' }) : [];
+    const schema = field(field(version, 'schema'), 'openAPIV3Schema');
+    const pointer = `/spec/versions/${at}/schema/openAPIV3Schema/properties`;
+    const takesField = withField && isObject(propertyOf(schema, 'spec').properties);
+    return [
+      ...plantCondition(propertyOf(schema, 'status'), `${pointer}/status`),
+      ...(takesField ? [add(`${pointer}/spec/properties/${PLANT.field}`, { type: 'string' })] : []),
+    ];
   });
 }
 
-export function plantInObject(object: Json | undefined, inSpec: boolean): PatchOperation[] {
+/** The API server prunes the spec field where the CRD lacks it. */
+export function plantInObject(object: Json | undefined, withField: boolean): PatchOperation[] {
   const metadata = objectField(object, 'metadata');
   return [
     ...['labels', 'annotations'].map((part) =>
-      add(`/metadata/${part}`, { ...objectField(metadata, part), [PLANT]: VALUE }),
+      add(`/metadata/${part}`, { ...objectField(metadata, part), [PLANT.key]: VALUE }),
     ),
-    add('/metadata/finalizers', [...finalizersOf(object).filter((each) => each !== PLANT), PLANT]),
-    ...(inSpec && isObject(field(object, 'spec')) ? [add(`/spec/${SPEC_FIELD}`, VALUE)] : []),
+    add('/metadata/finalizers', [...finalizersOf(object).filter((each) => each !== PLANT.key), PLANT.key]),
+    ...(withField && isObject(field(object, 'spec')) ? [add(`/spec/${PLANT.field}`, VALUE)] : []),
   ];
-}
-
-/** A copy from before the deletion still has the finalizer, and the API server would refuse to take it back. */
-export function keepUprooted(stored: Json | undefined, object: Json | undefined): PatchOperation[] {
-  const at = finalizersOf(object).indexOf(PLANT);
-  const isDeleting = textField(field(stored, 'metadata'), 'deletionTimestamp') !== '';
-  return isDeleting && at >= 0 ? [{ op: 'remove', path: `/metadata/finalizers/${at}` }] : [];
-}
-
-/** Takes the finalizer off while the DELETE waits, so that the object goes just as it would have with no plant. */
-export async function uproot(etcd: Etcd, { resource, oldObject }: JsonObject): Promise<void> {
-  const metadata = field(oldObject, 'metadata');
-  const parts = [
-    textField(resource, 'group'),
-    textField(resource, 'resource'),
-    textField(metadata, 'namespace'),
-    textField(metadata, 'name'),
-  ];
-  const key = parts.filter(Boolean).join('/');
-  for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
-    const found = await etcd.get(key);
-    const stored = found && (parseExact(found.text) as JsonObject);
-    if (!finalizersOf(stored).includes(PLANT)) return;
-    const left = finalizersOf(stored).filter((each) => each !== PLANT);
-    const uprooted = {
-      ...stored,
-      metadata: { ...objectField(stored, 'metadata'), finalizers: left.length > 0 ? left : undefined },
-    };
-    if (await etcd.put(key, stringifyExact(uprooted), found?.revision)) return;
-  }
-  throw new Error(`the planted finalizer of ${key} could not be taken off`);
 }

@@ -1,23 +1,21 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Json, objectField, textField } from '../../engine/fields/json.js';
 import { answer } from '../../engine/guard/admission-response.js';
 import { NOTHING_TO_SAY } from '../../engine/guard/verdict.js';
 import { messageOf } from '../../engine/text/input-error.js';
 import { issue } from '../../io/certificates/issue.js';
+import { Etcd } from './etcd.js';
 import { type Planting, WatchedServer } from './watched-server.js';
 
 const CERTIFICATE_SECONDS = 7 * 86_400;
 
 /** Answers the hooks of all of a suite's API servers. It judges nothing, so that the suite is hardly slowed. */
 export class Recorder {
-  /** By the secret part of their hooks' address. */
-  private readonly byKey = new Map<string, WatchedServer>();
+  readonly servers: WatchedServer[] = [];
   private readonly folder: string;
   private readonly planting: Planting;
   private listening: Promise<{ https: Server; ca: string }> | undefined;
@@ -27,17 +25,15 @@ export class Recorder {
     this.planting = planting;
   }
 
-  get servers(): WatchedServer[] {
-    return [...this.byKey.values()];
-  }
-
   /** Makes the API server that is about to start with these arguments call here. */
   async watch(args: readonly string[]): Promise<WatchedServer> {
-    const key = randomUUID();
-    const server = new WatchedServer(args, join(this.folder, `${key}.jsonl`), this.planting);
-    this.byKey.set(key, server);
+    const etcd = new Etcd(args);
+    // envtest starts a server anew when it is slow to get ready, and gives its etcd the same address.
+    const known = this.servers.find((each) => each.etcd.url === etcd.url);
+    const server = known ?? new WatchedServer(etcd, this.folder, this.planting);
+    if (!known) this.servers.push(server);
     const { https, ca } = await this.listen();
-    await server.register(`https://127.0.0.1:${(https.address() as AddressInfo).port}/${key}`, ca);
+    await server.register(`https://127.0.0.1:${(https.address() as AddressInfo).port}`, ca);
     return server;
   }
 
@@ -60,7 +56,7 @@ export class Recorder {
 
   private async respond(request: IncomingMessage): Promise<string | undefined> {
     const [, key = '', stage] = request.url?.split(/[/?]/) ?? [];
-    const server = this.byKey.get(key);
+    const server = this.servers.find((each) => each.key === key);
     if (!server || (stage !== 'mutate' && stage !== 'validate')) return undefined;
     // A client that gives up takes its call with it, and has written nothing.
     const body = await text(request).catch(() => undefined);

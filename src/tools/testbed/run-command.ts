@@ -10,6 +10,8 @@ const GRACE_MS = 10_000;
 
 export const codeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
+const exitOn = (signal: NodeJS.Signals): never => process.exit(codeOf(signal));
+
 /** Without -count=1, `go test` may answer from its cache and start nothing. The variable would hide `go env -w`. */
 function goFlags(): string {
   let flags = process.env.GOFLAGS ?? '';
@@ -34,7 +36,7 @@ export async function runCommand(
     if (signal !== 'SIGINT' || !process.stdin.isTTY) child.kill(signal);
     setTimeout(() => child.kill('SIGKILL'), GRACE_MS).unref();
   };
-  for (const signal of SIGNALS) process.on(signal, pass);
+  for (const signal of SIGNALS) process.on(signal, pass).off(signal, exitOn);
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
     return { code: code ?? codeOf(signal), interruption };
@@ -42,6 +44,6 @@ export async function runCommand(
     const why = messageOf(error).includes('ENOENT') ? 'there is no such command' : messageOf(error);
     throw new InputError(printable(`cannot run ${command}: ${why}`));
   } finally {
-    for (const signal of SIGNALS) process.off(signal, pass).once(signal, () => process.exit(codeOf(signal)));
+    for (const signal of SIGNALS) process.off(signal, pass).on(signal, exitOn);
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { splitApiVersion } from '../../engine/shape/api-version.js';
+import { unique } from '../../engine/text/collections.js';
 import { InputError } from '../../engine/text/input-error.js';
 import { counted, printable } from '../../engine/text/phrases.js';
+import { say } from '../views/terminal.js';
 import { BINARIES, type Binary, binaryPath, missingText } from './binaries.js';
 import { Recorder } from './recorder.js';
 import { runCommand } from './run-command.js';
@@ -13,15 +14,17 @@ export interface SuiteRun extends Awaited<ReturnType<typeof runCommand>> {
   /** Why the recording is not whole. With any, the run must not pass. */
   readonly problems: readonly string[];
   readonly lacksBinary: boolean;
+  /** It failed with plants, and passed without. */
+  readonly mindsPlants?: boolean;
 }
 
 const NONE_STARTED =
   'the command started no kube-apiserver through TEST_ASSET_KUBE_APISERVER. If Go printed "(cached)", pass -count=1. ' +
   'A suite that uses an existing cluster, or sets the path of its binaries itself, cannot be watched';
 
-function problemsOf(servers: readonly WatchedServer[], { foreign = [] }: Planting): string[] {
+function problemsOf(servers: readonly WatchedServer[]): string[] {
   if (servers.length === 0) return [NONE_STARTED];
-  const problems = servers.flatMap((server) => [...server.problems]);
+  const problems = servers.flatMap((server) => [...server.problems, server.whyUnregistered ?? []].flat());
   const dead = servers.filter(({ isLive }) => !isLive).length;
   if (dead > 0)
     problems.unshift(
@@ -29,18 +32,11 @@ function problemsOf(servers: readonly WatchedServer[], { foreign = [] }: Plantin
     );
   else if (servers.every(({ updates }) => updates === 0))
     problems.push('the suite updated no object, so nothing was recorded');
-  const groups = servers
-    .flatMap(({ kinds }) => [...kinds.values()].flat())
-    .map(({ apiVersion }) => splitApiVersion(apiVersion).group);
-  const absent = foreign.filter((group) => !groups.includes(group));
-  return [
-    ...new Set(problems),
-    ...absent.map((group) => `--foreign ${group}: the suite installed no CRD of that group`),
-  ];
+  return unique(problems);
 }
 
 /** Runs the command, and records each API server that it starts into `folder`. None of them outlives this. */
-export async function runSuite(command: readonly string[], folder: string, planting: Planting): Promise<SuiteRun> {
+async function runOnce(command: readonly string[], folder: string, planting: Planting): Promise<SuiteRun> {
   for (const [name, variable] of Object.entries(BINARIES) as [Binary, string][]) {
     // With neither variable, the command may yet set one, as `make test` does.
     const path = binaryPath(name, process.env[variable]);
@@ -61,5 +57,25 @@ export async function runSuite(command: readonly string[], folder: string, plant
   const outcome = await running.finally(() => wrappers.close().then(() => recorder.close()));
   const { servers } = recorder;
   const lacksBinary = failures.size > 0;
-  return { ...outcome, servers, lacksBinary, problems: lacksBinary ? [...failures] : problemsOf(servers, planting) };
+  return { ...outcome, servers, lacksBinary, problems: lacksBinary ? [...failures] : problemsOf(servers) };
+}
+
+/** A healthy test may count or compare what is planted. So where plants are in play, a second run with none decides. */
+export async function runSuite(command: readonly string[], folder: string, planting: Planting): Promise<SuiteRun> {
+  const first = await runOnce(command, folder, planting);
+  if (!planting.foreign || first.interruption || first.lacksBinary || first.servers.length === 0) return first;
+  const unknown = planting.foreign
+    .filter((name) => !first.servers.some(({ planter }) => planter?.foreignSeen.has(name)))
+    .map((name) => `--foreign ${name}: the suite installed no CRD of that group or kind`);
+  if (first.code === 0) return { ...first, problems: [...first.problems, ...unknown] };
+
+  say('');
+  say('patchguard: the suite failed with plants. Running it again without, to tell whether they are the cause.');
+  const second = await runOnce(command, folder, { foreign: undefined });
+  return {
+    ...second,
+    servers: [...first.servers, ...second.servers],
+    problems: [...second.problems, ...unknown],
+    mindsPlants: second.code === 0,
+  };
 }

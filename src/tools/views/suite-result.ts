@@ -11,11 +11,14 @@ import { lossDiff } from './loss-diff.js';
 /** An open case of a suite, with the finding to show. */
 export interface SuiteCase {
   readonly found: Case;
+  /** For a removal, the part of the object that this is about. */
+  readonly place: string;
   readonly finding: StoredFinding;
   readonly lostPlant: boolean;
 }
 
-const titleOf = ({ found }: SuiteCase): string => `${found.severity} ${found.rule} on ${kindLabel(found)}`;
+export const titleOf = ({ found, place }: SuiteCase): string =>
+  `${found.severity} ${found.rule} on ${kindLabel(found)}${place && `, in ${place}`}`;
 
 /** What an operator's author needs to find the line of code. */
 export function suiteEntry(entry: SuiteCase): string[] {
@@ -44,7 +47,7 @@ export function junit(
     lines.map((line) => html`${line.replace(/[\ufffe\uffff]/g, '?')}\n`);
   const tests = cases.map((entry) => {
     const lines = text(suiteEntry(entry));
-    const name = `${entry.found.rule} by ${entry.found.user}`;
+    const name = `${entry.found.rule} by ${entry.found.user}${entry.place && `, in ${entry.place}`}`;
     const outcome = fails(entry)
       ? html`<failure message="${titleOf(entry)}">${lines}</failure>`
       : html`<system-out>${lines}</system-out>`;
