@@ -1,4 +1,4 @@
-// usage: npm run bench -- [RECORDING] [--only NAME,...] [--schemas] [--crds PATH]... [--opa-policy FILE] [--beside CHECKOUT]
+// usage: npm run bench -- [RECORDING] [--only NAME,...] [--schemas] [--crds PATH]... [--opa-policy FILE] [--beside CHECKOUT]...
 // docs/performance.md has the method.
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -10,7 +10,7 @@ import { decisions } from './decisions.js';
 import { churn, lifecycle, undelete } from './deletions.js';
 import { largest } from './largest.js';
 import { manifests } from './manifests.js';
-import { offline } from './offline.js';
+import { offline, views } from './offline.js';
 import { restore } from './restore.js';
 import { scaling } from './scaling.js';
 import { soak } from './soak.js';
@@ -29,6 +29,7 @@ const BENCHMARKS = {
   largest,
   soak,
   offline,
+  views,
   manifests,
   store,
   churn,
@@ -41,7 +42,7 @@ const { values, positionals } = parseArgs({
     only: { type: 'string' },
     schemas: { type: 'boolean' },
     crds: { type: 'string', multiple: true },
-    beside: { type: 'string' },
+    beside: { type: 'string', multiple: true },
     'opa-policy': { type: 'string' },
   },
   allowPositionals: true,
@@ -56,7 +57,7 @@ const options = {
   recording: fromCaller(positionals[0]),
   withSchemas: values.schemas || values.crds !== undefined,
   crds: values.crds?.map(fromCaller),
-  beside: fromCaller(values.beside),
+  beside: values.beside?.map(fromCaller) ?? [],
   opaPolicy: fromCaller(values['opa-policy']) ?? join(ROOT, 'bench/peer.rego'),
 };
 

@@ -9,13 +9,15 @@ const CALLS_A_TURN = 250;
 export const CONNECTIONS = 4;
 export const [WARM_UP, ROUNDS] = [5, 11];
 
-/** CPU time a review and peak memory, for patchguard, the floor and OPA, or another build, on the same calls. */
+/** CPU time a review and peak memory, for patchguard, the floor and OPA, or other builds, on the same calls. */
 export async function cpu({ recording, opaPolicy, withSchemas, crds, beside }) {
   const callsOf = workload(recording);
   const guard = withSchemas ? (await guardWithSchemas(callsOf(0), crds)).guard : await startPatchguard();
-  if (beside) {
-    const other = Object.assign(await startPatchguard({ cli: join(beside, 'dist/cli.js') }), { name: beside });
-    return compared([guard, await startFloor(guard), other], callsOf);
+  if (beside.length > 0) {
+    const others = [];
+    for (const name of beside)
+      others.push(Object.assign(await startPatchguard({ cli: join(name, 'dist/cli.js') }), { name }));
+    return compared([guard, await startFloor(guard), ...others], callsOf);
   }
   const opa = findOpa();
   if (!opa) console.log('OPA is left out: put opa on PATH, or install micromamba, mamba or conda.');

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGuard } from '../dist/index.js';
 import { clobber, timeAt, withVersion } from '../test/support/objects.js';
-import { CLI, run, scratchFolder } from '../test/support/processes.js';
+import { CLI, ROOT, run, scratchFolder } from '../test/support/processes.js';
+import { inTurn, spread } from './measure.js';
 import { machine, writeAt } from './workload.js';
 
 const [LOG_BYTES, LOG_OBJECTS] = [1e9, 20_000];
-const [FINDINGS, OBJECTS, WRITERS] = [1_000_000, 100_000, 10_000];
+const ROUNDS = 5;
 export const PRINT_PEAK =
   'data:text/javascript,process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
 
@@ -45,14 +46,16 @@ function* auditLog() {
   }
 }
 
-function* findingsLog() {
+/** Ten findings an object, and a hundred a writer. */
+function* findingsLog(count) {
+  const objects = count / 10;
   const [finding] = createGuard().review(clobber()).findings;
-  for (let turn = 0; turn < FINDINGS; turn++) {
-    const object = { ...finding.object, name: `object-${turn % OBJECTS}` };
+  for (let turn = 0; turn < count; turn++) {
+    const object = { ...finding.object, name: `object-${turn % objects}` };
     const varied = {
       id: turn.toString(16).padStart(16, '0'),
       time: timeAt(turn % 86_400),
-      user: `writer-${(turn + Math.floor(turn / OBJECTS)) % WRITERS}`,
+      user: `writer-${(turn + Math.floor(turn / objects)) % (count / 100)}`,
       object,
     };
     yield `${JSON.stringify({ ...finding, ...varied })}\n`;
@@ -80,10 +83,33 @@ async function measured(command, file, flags, outcome) {
 
 /** Peak memory of `replay` on 1 GB of audit log, and of `report` on a million findings. */
 export async function offline() {
-  const [audit, findings] = [await written(auditLog()), await written(findingsLog())];
+  const [audit, findings] = [await written(auditLog()), await written(findingsLog(1_000_000))];
   return [
-    await measured('replay', audit, ['--fail-on=never'], /(?<=Judged )\d+ updates: \d+ errors/),
+    await measured('replay', audit, ['--fail-on=never'], /(?<=Judged )\d+ writes: \d+ errors/),
     await measured('report', findings, [], /\d+ findings from \d+ controllers/),
-    await measured('report', findings, ['--output=html'], /\d+ findings from \d+ controllers/),
   ];
+}
+
+async function secondsOf(checkout, args) {
+  const start = performance.now();
+  const { code, stderr } = await run(process.execPath, [join(checkout, 'dist/cli.js'), ...args]);
+  // An early build lacks some commands.
+  if (code !== 0 && !stderr.includes('unknown command')) throw new Error(stderr);
+  return code === 0 ? (performance.now() - start) / 1000 : undefined;
+}
+
+/** Wall time of `report` and `cases` on 100,000 findings, for this build and others in turn. */
+export async function views({ beside }) {
+  const file = await written(findingsLog(100_000));
+  const rows = [];
+  for (const command of ['report', 'cases']) {
+    const builds = [ROOT, ...beside].map((checkout) => ({ checkout, times: [] }));
+    for (let round = 0; round < ROUNDS; round++)
+      for (const { checkout, times } of inTurn(builds, round)) times.push(await secondsOf(checkout, [command, file]));
+    for (const { checkout, times } of builds.filter(({ times }) => times[0])) {
+      const ratios = times.map((time, round) => builds[0].times[round] / time);
+      rows.push({ command, checkout, seconds: spread(times, 1), 'the first / this': spread(ratios) });
+    }
+  }
+  return rows;
 }

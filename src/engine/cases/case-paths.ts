@@ -48,8 +48,8 @@ export class CasePaths {
     const path = this.byText.size < MAX_EXACT || this.byText.has(part.text) ? part.path : shapeOf(part.path);
     const text = path === part.path ? part.text : formatPath(path);
     const seen = this.byText.get(text) ?? { text, path, state, harms: new Set<Harm>(), least: object, most: object };
-    if (path.length > 0 && (this.byText.size < 2 * MAX_EXACT || this.byText.has(text))) this.byText.set(text, seen);
-    else this.isComplete = false;
+    if (path.length > 0 && this.byText.size < 2 * MAX_EXACT) this.byText.set(text, seen);
+    else if (!this.byText.has(text)) this.isComplete = false;
     if (STATES.indexOf(state) > STATES.indexOf(seen.state)) seen.state = state;
     if (harm) seen.harms.add(harm);
     seen.least = Math.min(seen.least, object);

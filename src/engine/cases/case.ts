@@ -9,7 +9,9 @@ import { CasePaths } from './case-paths.js';
 import { type Amounts, addAmounts, firstTimeOf, noAmounts } from './counting.js';
 
 /** A case's findings of one severity, with the id, time and hint of the latest. */
-export interface Level extends Amounts, Pick<StoredFinding, 'id' | 'time' | 'hint' | 'severity'> {}
+export interface Level extends Amounts, Pick<StoredFinding, 'id' | 'time' | 'hint' | 'severity'> {
+  at: number;
+}
 
 /** The most pressing first. docs/cases.md says when a case is in each. */
 export const STATES = ['blocking', 'open', 'lost', 'settled'] as const;
@@ -26,7 +28,7 @@ function keepFew<Item>(items: Item[], added: Item | undefined, nameOf: (item: It
   const name = nameOf(added);
   const after = items.findLastIndex((item) => nameOf(item) <= name);
   const before = items[after];
-  if (before && nameOf(before) === name) return;
+  if (after === FEW - 1 || (before && nameOf(before) === name)) return;
   items.splice(after + 1, 0, added);
   items.splice(FEW);
 }
@@ -34,6 +36,11 @@ function keepFew<Item>(items: Item[], added: Item | undefined, nameOf: (item: It
 /** Above zero where `a` ranks higher, by the first number in which they differ. */
 const compare = (a: readonly number[], b: readonly number[]): number =>
   a.map((part, at) => part - (b[at] ?? 0)).find(Boolean) ?? 0;
+
+function withoutValues(finding: StoredFinding): StoredFinding {
+  const { restore, masked, replacedBy, ownership, order, exact, earlier, ...rest } = finding;
+  return rest;
+}
 
 /** All that one user did to one kind under one rule. */
 export class Case {
@@ -60,10 +67,12 @@ export class Case {
   last = Number.NEGATIVE_INFINITY;
   /** The finding that shows it best: an open one, the worst, one that landed, the latest. */
   sample: StoredFinding;
+  private readonly keepsValues: boolean;
   private sampleRank: readonly number[] = [];
 
-  constructor(finding: StoredFinding) {
+  constructor(finding: StoredFinding, keepsValuesOf?: (caseId: string) => boolean) {
     this.id = caseIdOf(finding);
+    this.keepsValues = keepsValuesOf?.(this.id) ?? false;
     this.user = finding.user;
     this.group = splitApiVersion(finding.object.apiVersion).group;
     this.kind = finding.object.kind;
@@ -98,25 +107,29 @@ export class Case {
     return this.levels.reduce(addAmounts, noAmounts());
   }
 
-  add(finding: StoredFinding, amounts: Amounts, isOpen: boolean): void {
+  /** `at` is the finding's time. */
+  add(finding: StoredFinding, at: number, amounts: Amounts, isOpen: boolean): void {
     const { id, time, hint, severity } = finding;
-    const at = Date.parse(time);
     const level = this.levels.find((each) => each.severity === severity) ?? {
       ...noAmounts(),
       id,
       time,
+      at,
       hint,
       severity,
     };
     if (!this.levels.includes(level)) this.levels.push(level);
-    if (at >= Date.parse(level.time)) Object.assign(level, { id, time, hint });
+    if (at >= level.at) Object.assign(level, { id, time, at, hint });
     addAmounts(level, amounts);
 
     const rank = [Number(isOpen), rankOf(severity), Number(hasLanded(finding)), at];
     // A write that was let through at one hook may have been denied at the next.
     const isAmended = id === this.sample.id && finding.action === 'denied';
-    if (isAmended || compare(rank, this.sampleRank) > 0) [this.sample, this.sampleRank] = [finding, rank];
-    this.first = Math.min(this.first, firstTimeOf(finding));
+    if (isAmended || compare(rank, this.sampleRank) > 0) {
+      this.sample = this.keepsValues ? finding : withoutValues(finding);
+      this.sampleRank = rank;
+    }
+    this.first = Math.min(this.first, firstTimeOf(finding, at));
     this.last = Math.max(this.last, at);
     this.hasLostValues ||= isLossRule(this.rule) && hasLanded(finding);
     for (const owner of finding.owners) keepFew(this.few.owners, owner);

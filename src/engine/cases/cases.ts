@@ -1,9 +1,10 @@
 import { hash } from '../fields/hash.js';
-import { blamed, caseIdOf } from '../findings/case-id.js';
+import { blamed, caseIdentity } from '../findings/case-id.js';
 import type { StoredFinding } from '../findings/finding.js';
 import { hasLanded, objectLabel, updateOf } from '../findings/finding.js';
 import type { Policy } from '../policy/policy.js';
 import { isLossRule } from '../policy/vocabulary.js';
+import { cached } from '../text/collections.js';
 import { Case, worstCaseFirst } from './case.js';
 import type { PathState } from './case-paths.js';
 import { type Amounts, Counting } from './counting.js';
@@ -37,21 +38,16 @@ const mostPressing = (states: readonly PathState[]): PathState =>
 const MAX_CASES = 50_000;
 /** Stands for the users of all cases past the bound. */
 export const OTHER_USERS = '(other users)';
-const NO_VALUES = {
-  restore: undefined,
-  masked: undefined,
-  replacedBy: undefined,
-  ownership: undefined,
-  order: undefined,
-  exact: undefined,
-};
+
+const keyOf = (finding: StoredFinding): number => hash(...caseIdentity(finding));
 
 /** Findings grouped and counted, once, for every view. The policy says which of them are answered. */
 export class Cases {
   readonly counting = new Counting();
   private readonly policy: Policy;
   private readonly options: CaseOptions;
-  private readonly byId = new Map<string, Case>();
+  /** By a hash of what their ids are made from, which is far quicker to work out than an id. */
+  private readonly byKey = new Map<number, Case>();
   private readonly objects = new Map<number, PathState>();
 
   constructor(policy: Policy, options: CaseOptions = {}) {
@@ -60,12 +56,12 @@ export class Cases {
   }
 
   get(id: string): Case | undefined {
-    return this.byId.get(id);
+    return [...this.byKey.values()].find((found) => found.id === id);
   }
 
   /** The worst first. */
   all(): Case[] {
-    return [...this.byId.values()].sort(worstCaseFirst);
+    return [...this.byKey.values()].sort(worstCaseFirst);
   }
 
   /** Undefined where the preview's policy silences it, or it only notes for `restore` that a loss is over. */
@@ -79,20 +75,17 @@ export class Cases {
     }
     const amounts = this.counting.add(judged);
     let finding = blamed(judged);
-    if (this.byId.size >= MAX_CASES && !this.byId.has(caseIdOf(finding))) finding = { ...finding, user: OTHER_USERS };
-    const id = caseIdOf(finding);
-    const kept = keepsValuesOf?.(id) ? finding : { ...finding, ...NO_VALUES, earlier: undefined };
-    const within = this.byId.get(id) ?? new Case(kept);
-    this.byId.set(id, within);
+    if (this.byKey.size >= MAX_CASES && !this.byKey.has(keyOf(finding))) finding = { ...finding, user: OTHER_USERS };
+    const within = cached(this.byKey, keyOf(finding), () => new Case(finding, keepsValuesOf));
 
-    const object = hash(id, finding.cluster ?? '', objectLabel(finding.object));
+    const object = hash(within.id, finding.cluster ?? '', objectLabel(finding.object));
     const states = this.addPaths(within, finding, object);
     const state = mostPressing(states);
     const before = this.objects.get(object);
     const after = before ? mostPressing([before, state]) : state;
     if (before) within.objectsBy[before]--;
     within.objectsBy[after]++;
-    this.objects.set(object, after);
+    if (after !== before) this.objects.set(object, after);
 
     const time = Date.parse(finding.time);
     // What has an owner goes with it, by the hundred.
@@ -107,7 +100,7 @@ export class Cases {
       time > (now ?? Number.NaN) - BLOCKING_MS;
     const isProtectedLoss = states.includes('protected') && hasLanded(finding);
     within.isUnrestored ||= isProtectedLoss;
-    within.add(kept, amounts, state === 'open');
+    within.add(finding, time, amounts, state === 'open');
     return { finding, amounts, within, state, isProtectedLoss };
   }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { hash } from '../fields/hash.js';
 import type { StoredFinding } from '../findings/finding.js';
-import { writeOf } from '../findings/finding.js';
+import { objectLabel } from '../findings/finding.js';
 import { addHooks, type Hooks, hooksOf, writesIn } from '../findings/tally.js';
 import { parseInstant } from '../text/instant.js';
 
@@ -35,16 +35,16 @@ export const noAmounts = (): Amounts => ({
   ...{ allWouldDeny: 0, allWouldAlsoDeny: 0, allDenied: 0, allRepaired: 0 },
 });
 
+const AMOUNTS = Object.keys(noAmounts()) as (keyof Amounts)[];
+
 export function addAmounts(sum: Amounts, added: Amounts): Amounts {
-  for (const key of Object.keys(noAmounts()) as (keyof Amounts)[]) sum[key] += added[key];
+  for (const key of AMOUNTS) if (added[key] !== 0) sum[key] += added[key];
   return sum;
 }
 
 /** When the first of a finding's writes came, in milliseconds since 1970. */
-export function firstTimeOf({ firstTime, time }: StoredFinding): number {
-  const first = parseInstant(firstTime ?? '');
-  const last = Date.parse(time);
-  return Number.isNaN(first) ? last : Math.min(first, last);
+export function firstTimeOf({ firstTime, time }: StoredFinding, last = Date.parse(time)): number {
+  return Math.min((firstTime && parseInstant(firstTime)) || last, last);
 }
 
 /** What has been read under one finding id. */
@@ -55,11 +55,37 @@ interface Known extends Outcomes {
   wouldDeny: number;
 }
 
-/** Five for each record that a store can hold. In a log, the findings of one write stand together. */
-const SUMS_REMEMBERED = 500_000;
+/** What one finding counts of a write. */
+interface Share extends Omit<Known, 'firstLine' | 'hooks'>, Pick<StoredFinding, 'rule' | 'severity'> {}
+type Count = Exclude<keyof Share, 'rule' | 'severity'>;
+
+/** As many as a store can hold. In a log, the findings of one write stand together. */
+const WRITES_REMEMBERED = 100_000;
+/** No write has more findings. */
+const SHARES_A_WRITE = 32;
+
+/** The same for all findings about one write. */
+function writeOf({ object, subresource, user, cluster = '', time, repeats }: StoredFinding): number {
+  return hash(
+    object.uid || objectLabel(object),
+    object.resourceVersion,
+    subresource,
+    user,
+    cluster,
+    time,
+    `${repeats}`,
+  );
+}
+
+/** How much more this finding counts than any of the write's others did. A correction below zero always counts. */
+function beyond(others: readonly Share[], own: Share, count: Count): number {
+  if (own[count] <= 0 || others.length === 0) return own[count];
+  return Math.max(own[count] - Math.max(0, ...others.map((other) => other[count])), 0);
+}
 
 /** A record of the store knows its outcomes. In a log, the writes of one id share theirs, and a denial has the last word. */
-function outcomesOf({ action, landed = 0, ...record }: StoredFinding, known: Known): Outcomes {
+function outcomesOf(record: StoredFinding, known: Known): Outcomes {
+  const { action, landed = 0 } = record;
   const { denied = action === 'denied' ? known.writes - landed : known.denied } = record;
   const { repaired = Math.min(action === 'repaired' ? known.writes : known.repaired, known.writes - landed - denied) } =
     record;
@@ -73,7 +99,10 @@ export class Counting {
   private readonly known = new Map<number, Known>();
   private readonly laterLines = new Set<number>();
   // With `max`, it would take all its room at once, and there may be one of these for each namespace.
-  private readonly counted = new LRUCache<number, number>({ maxSize: SUMS_REMEMBERED, sizeCalculation: () => 1 });
+  private readonly shares = new LRUCache<number, readonly Share[]>({
+    maxSize: WRITES_REMEMBERED,
+    sizeCalculation: () => 1,
+  });
 
   has({ id }: StoredFinding): boolean {
     return this.known.has(hash(id));
@@ -93,31 +122,35 @@ export class Counting {
     const { known, isNew, moreWrites } = this.read(finding);
     const moreDenied = finding.wouldDeny ? known.writes - known.wouldDeny : 0;
     known.wouldDeny += moreDenied;
-    const write = hash(writeOf(finding), finding.cluster ?? '', finding.time, `${finding.repeats}`);
-    const onceUnder = (scope: string, count: number): number => {
-      if (count <= 0) return count;
-      const before = this.counted.get(write + hash(scope)) ?? 0;
-      this.counted.set(write + hash(scope), Math.max(before, count));
-      return Math.max(count - before, 0);
-    };
     const outcomes = outcomesOf(finding, known);
-    const denied = outcomes.denied - known.denied;
-    const repaired = outcomes.repaired - known.repaired;
-    const wouldAlsoDeny = outcomes.wouldAlsoDeny - known.wouldAlsoDeny;
+    const own: Share = {
+      rule: finding.rule,
+      severity: finding.severity,
+      writes: moreWrites,
+      wouldDeny: moreDenied,
+      denied: outcomes.denied - known.denied,
+      repaired: outcomes.repaired - known.repaired,
+      wouldAlsoDeny: outcomes.wouldAlsoDeny - known.wouldAlsoDeny,
+    };
     Object.assign(known, outcomes);
+    const write = writeOf(finding);
+    const all = this.shares.get(write) ?? [];
+    if (all.length < SHARES_A_WRITE) this.shares.set(write, [...all, own]);
+    const ofRule = all.filter(({ rule }) => rule === own.rule);
+    const ofSeverity = ofRule.filter(({ severity }) => severity === own.severity);
     return {
       findings: Number(isNew),
       ownWrites: moreWrites,
-      writes: onceUnder(`${finding.rule} ${finding.severity}`, moreWrites),
+      writes: beyond(ofSeverity, own, 'writes'),
       wouldDeny: moreDenied,
-      caseWrites: onceUnder(finding.rule, moreWrites),
-      denied: onceUnder(`${finding.rule} denied`, denied),
-      repaired: onceUnder(`${finding.rule} repaired`, repaired),
-      wouldAlsoDeny: onceUnder(`${finding.rule} would also deny`, wouldAlsoDeny),
-      allWouldDeny: onceUnder('would deny', moreDenied),
-      allWouldAlsoDeny: onceUnder('would also deny', wouldAlsoDeny),
-      allDenied: onceUnder('denied', denied),
-      allRepaired: onceUnder('repaired', repaired),
+      caseWrites: beyond(ofRule, own, 'writes'),
+      denied: beyond(ofRule, own, 'denied'),
+      repaired: beyond(ofRule, own, 'repaired'),
+      wouldAlsoDeny: beyond(ofRule, own, 'wouldAlsoDeny'),
+      allWouldDeny: beyond(all, own, 'wouldDeny'),
+      allWouldAlsoDeny: beyond(all, own, 'wouldAlsoDeny'),
+      allDenied: beyond(all, own, 'denied'),
+      allRepaired: beyond(all, own, 'repaired'),
     };
   }
 

@@ -1,3 +1,5 @@
+import { cached } from '../text/collections.js';
+
 export interface Ranked {
   readonly name: string;
   count: number;
@@ -21,10 +23,10 @@ export class Rankings<Owner> {
   private limit = MAX_ENTRIES;
 
   add(owner: Owner, name: string, isError: boolean, id?: string): void {
-    const names = this.byOwner.get(owner) ?? new Map<string, Ranked>();
+    const names = cached(this.byOwner, owner, () => new Map<string, Ranked>());
     const entry = names.get(name) ?? { name, count: 0, errors: 0 };
     if (entry.count++ === 0) {
-      this.byOwner.set(owner, names.set(name, entry));
+      names.set(name, entry);
       this.size++;
     }
     if (id && (isError || entry.errors === 0)) entry.id = id;

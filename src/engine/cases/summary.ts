@@ -78,9 +78,7 @@ function countsOf(cases: readonly Case[]): Counts {
 function rulesOf(cases: readonly Case[], lines: CommandLines): RuleCount[] {
   const levels = cases.flatMap(({ rule, levels }) => levels.map((level) => ({ ...level, rule })));
   return [...groupBy(levels, ({ rule, severity }) => `${rule} ${severity}`).values()].map((alike) => {
-    const { rule, severity, id, time, hint } = alike.reduce((a, b) =>
-      Date.parse(b.time) > Date.parse(a.time) ? b : a,
-    );
+    const { rule, severity, id, time, hint } = alike.reduce((a, b) => (b.at > a.at ? b : a));
     const { findings, writes, wouldDeny, wouldAlsoDeny } = alike.reduce(addAmounts, noAmounts());
     const restore = isLossRule(rule) ? lines.restore(id) : undefined;
     return { rule, severity, count: findings, writes, wouldDeny, wouldAlsoDeny, id, time, fix: hint, restore };

@@ -48,14 +48,23 @@ function flawsOf(value: Json | undefined, depth: number): number {
   return flaws;
 }
 
+/** Where the string that opens at `start` closes, or the text's end. */
+function endOfString(json: string, start: number): number {
+  for (let at = json.indexOf('"', start + 1); at >= 0; at = json.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (json[at - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
+}
+
 /** Just past the bracket that closes the first one from `start` on, or the text's end. Undefined past the depth limit. */
 export function endOfBrackets(json: string, start: number): number | undefined {
   let depth = 0;
   for (let at = start; at < json.length; at++) {
     const character = json[at];
-    if (character === '"') {
-      for (at++; at < json.length && json[at] !== '"'; at++) if (json[at] === '\\') at++;
-    } else if (character === '{' || character === '[') {
+    if (character === '"') at = endOfString(json, at);
+    else if (character === '{' || character === '[') {
       if (++depth > MAX_DEPTH) return undefined;
     } else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
   }

@@ -36,7 +36,7 @@ export function positions(list: readonly Json[], names: KeyNames): Positions | u
   let repeats: Map<string, number> | undefined;
   for (const item of list) {
     if (names.length === 0 ? isContainer(item) : !isObject(item)) return undefined;
-    let id = idOf(stepTo(item, names));
+    let id = names.length === 1 ? keyText(field(item, names[0] ?? '')) : idOf(stepTo(item, names));
     if (byId.has(id)) {
       repeats ??= new Map();
       const count = (repeats.get(id) ?? 0) + 1;

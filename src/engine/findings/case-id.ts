@@ -9,7 +9,10 @@ export function blamed(finding: StoredFinding): StoredFinding {
     : finding;
 }
 
-export function caseIdOf({ user, object, rule }: StoredFinding): string {
-  const identity = [user, splitApiVersion(object.apiVersion).group, object.kind, rule];
-  return hash('sha256', JSON.stringify(identity)).slice(0, 10);
+export function caseIdentity({ user, object, rule }: StoredFinding): string[] {
+  return [user, splitApiVersion(object.apiVersion).group, object.kind, rule];
+}
+
+export function caseIdOf(finding: StoredFinding): string {
+  return hash('sha256', JSON.stringify(caseIdentity(finding))).slice(0, 10);
 }

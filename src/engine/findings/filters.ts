@@ -33,5 +33,5 @@ export function matcherFor(filters: Filters): (finding: StoredFinding) => boolea
     name(finding.object.name) &&
     user(finding.user) &&
     rule(finding.rule) &&
-    Date.parse(finding.time) >= (filters.since ?? 0);
+    (filters.since === undefined || Date.parse(finding.time) >= filters.since);
 }

@@ -128,12 +128,6 @@ export function sentence({ rule, message, hint }: Pick<Finding, 'rule' | 'messag
   return `${rule}: ${message} ${outcome}${outcome && ' '}${hint}`;
 }
 
-/** The same for all findings about one write. */
-export function writeOf({ object, subresource, user }: Pick<Finding, 'object' | 'subresource' | 'user'>): string {
-  const { kind, namespace, name, uid, resourceVersion } = object;
-  return JSON.stringify([uid || [kind, namespace, name], resourceVersion, subresource, user]);
-}
-
 export function objectLabel({ kind, namespace, name }: ObjectReference): string {
   return `${kind} ${namespace && `${namespace}/`}${name}`;
 }
@@ -142,6 +136,18 @@ export function objectLabel({ kind, namespace, name }: ObjectReference): string 
 export function updateOf({ object, subresource, user, manager }: StoredFinding): Update {
   const { kind, namespace, name } = object;
   const { group, version } = splitApiVersion(object.apiVersion);
-  const unknown = { before: {}, after: {}, resource: '', dryRun: false };
-  return { ...unknown, group, version, kind, namespace, name, subresource, user, fieldManager: manager };
+  return {
+    before: {},
+    after: {},
+    resource: '',
+    dryRun: false,
+    group,
+    version,
+    kind,
+    namespace,
+    name,
+    subresource,
+    user,
+    fieldManager: manager,
+  };
 }

@@ -1,4 +1,5 @@
 import jsonPatch from 'fast-json-patch';
+import { LRUCache } from 'lru-cache';
 import { isContainer, type Json } from '../fields/json.js';
 import { type PatchOperation, putBack, type Restoration, restorationsOf } from '../fields/json-patch.js';
 import { stringifyExact } from '../fields/json-text.js';
@@ -9,10 +10,10 @@ import { parsePathList } from '../fields/path-parser.js';
 import { reassign } from '../fields/reassign.js';
 import { isOutOfReach, type Loss } from '../loss/loss.js';
 import type { Masking } from '../policy/masking.js';
-import { unique } from '../text/collections.js';
+import { cached, unique } from '../text/collections.js';
 import { clip } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
-import type { LostValues } from './finding.js';
+import type { LostValues, MaskedValue } from './finding.js';
 
 // Together these keep a line under 256 KiB, where log stores begin to refuse lines.
 const MAX_PATHS = 500;
@@ -154,14 +155,18 @@ function lostValue(text: string, restoration: Restoration, isMasked: boolean): L
   };
 }
 
+/** A log repeats a few paths. */
+const parsed = new LRUCache<string, Path>({ max: 2000 });
+
 /** Joins a finding's paths, which name list items by key, to its patch, which has the values. They share one order. */
 export function lostValuesOf({ paths, restore = [], masked = [] }: LostValues): LostValue[] {
   const operations = restore.filter((operation) => 'value' in operation);
-  const views = new Map(masked.map((view) => [view.path, view]));
+  const views = new Map<string, MaskedValue>();
+  for (const view of masked) views.set(view.path, view);
   return paths.map((text) => {
-    const [path = []] = parsePathList(text);
+    const path = cached(parsed, text, () => parsePathList(text)[0] ?? []);
     const view = views.get(text);
-    if (view) return lostValue(text, { ...view, path }, true);
+    if (view) return lostValue(text, { path, value: view.value, index: view.index }, true);
     for (const [at, operation] of operations.entries()) {
       const restoration = match(operation, path);
       if (!restoration) continue;

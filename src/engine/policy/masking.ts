@@ -2,7 +2,6 @@ import { isContainer, isObject, isZero, type Json, textField } from '../fields/j
 import { parseJson } from '../fields/json-text.js';
 import { itemOf, Locator } from '../fields/keyed-list.js';
 import { ANY_ITEM, HIDDEN_KEY, type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
-import { once } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { type PathPatterns, SOME_ITEM } from './patterns.js';
 import type { Policy } from './policy.js';
@@ -61,8 +60,6 @@ export class Masking {
   private readonly object: Json;
   private readonly isSecret: boolean;
   private readonly locator = new Locator();
-  /** The items of a list repeat their fields' names. */
-  private readonly afterName = once((patterns: PathPatterns) => once((name: string) => patterns.after(name)));
 
   constructor(policy: Policy, update: Update, audience: Audience) {
     this.root = {
@@ -116,10 +113,10 @@ export class Masking {
   }
 
   private intoField(place: Place, key: string, holder: Json | undefined): Place {
-    const inner = follow(place, (patterns) => this.afterName(patterns)(key));
+    const inner = follow(place, (patterns) => patterns.after(key));
     // `{ name: DB_PASSWORD, value: ... }` is a field called DB_PASSWORD in all but form.
     const label = key === 'value' ? textField(holder, 'name') || textField(holder, 'key') : '';
-    const pair = label ? follow(place, (patterns) => this.afterName(patterns)(label)) : inner;
+    const pair = label ? follow(place, (patterns) => patterns.after(label)) : inner;
     const isSecretData = this.isSecret && (key === 'data' || key === 'stringData');
     return {
       ...inner,

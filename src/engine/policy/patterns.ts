@@ -2,6 +2,7 @@ import { isContainer, isObject, type Json } from '../fields/json.js';
 import { type KeyNames, stepTo } from '../fields/keyed-list.js';
 import { isItem, nameOf, type Path, type Step } from '../fields/path.js';
 import { parsePath } from '../fields/path-parser.js';
+import { cached } from '../text/collections.js';
 
 export type Matcher = (text: string) => boolean;
 
@@ -59,6 +60,10 @@ interface Cursor {
   readonly at: number;
 }
 
+/** Objects repeat a few names, and each name would meet every pattern. Past a bound, all are forgotten. */
+const NAMES_KEPT = { count: 20_000, longest: 100 };
+let knownSteps = { count: 0, from: new WeakMap<PathPatterns, Map<string, PathPatterns>>() };
+
 /** A set of path patterns, partway along a path. Stepping through it keeps a walk over a large value linear. */
 export class PathPatterns {
   /** The steps taken so far are a whole match of some pattern. */
@@ -97,6 +102,17 @@ export class PathPatterns {
 
   /** The very same value where the step changes nothing, as is usual after `**`. */
   after(step: Step): PathPatterns {
+    if (this.exhausted) return this;
+    if (isItem(step) || step.length > NAMES_KEPT.longest) return this.take(step);
+    if (knownSteps.count > NAMES_KEPT.count) knownSteps = { count: 0, from: new WeakMap() };
+    const known = cached(knownSteps.from, this, () => new Map<string, PathPatterns>());
+    return cached(known, step, () => {
+      knownSteps.count++;
+      return this.take(step);
+    });
+  }
+
+  private take(step: Step): PathPatterns {
     const next: Cursor[] = [];
     for (const { steps, at } of this.cursors) {
       const matcher = steps[at];
@@ -109,7 +125,7 @@ export class PathPatterns {
   }
 
   along(path: Path): PathPatterns {
-    return path.reduce<PathPatterns>((patterns, step) => (patterns.exhausted ? patterns : patterns.after(step)), this);
+    return path.reduce<PathPatterns>((patterns, step) => patterns.after(step), this);
   }
 
   /** Steps into an item of a list whose keys are unknown, so that a pattern may pick it by any field. */

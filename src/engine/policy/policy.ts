@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Json } from '../fields/json.js';
 import type { KeyNames } from '../fields/keyed-list.js';
 import type { Path } from '../fields/path.js';
+import { cached } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { builtInPolicy } from './built-in.js';
 import type { PolicyDecision } from './decisions.js';
@@ -118,6 +119,14 @@ function entriesOf(data: PolicyData): Entries {
   };
 }
 
+function narrowedTo(update: Update, entries: Entries): Entries {
+  const lists = Object.entries(entries) as [keyof Entries, readonly Selects[]][];
+  const narrowed = lists.map(([list, all]) => [list, all.filter((entry) => entry.fitsWriterAndKind(update))]);
+  return Object.fromEntries(narrowed) as Entries;
+}
+
+const NO_PATTERNS = PathPatterns.of([]);
+
 /** A policy file, the built-in policy, the decisions and the flags, merged and ready to be matched against writes. */
 export class Policy {
   /** Complete in itself: saved as a file, it behaves the same. */
@@ -130,7 +139,9 @@ export class Policy {
   readonly fields: Matchers<PolicyData['fields']>;
   private readonly aliases: readonly Matcher[];
   private readonly entries: Entries;
-  private readonly narrowed = new LRUCache<string, readonly Selects[]>({ max: 10_000 });
+  private readonly narrowed = new LRUCache<string, Entries>({ max: 10_000 });
+  /** One write asks many times in a row. */
+  private latest?: Pick<Update, 'group' | 'kind' | 'user'> & { readonly entries: Entries };
   private readonly compiled = new LRUCache<string, PathPatterns>({ max: 2000 });
 
   constructor(
@@ -169,7 +180,7 @@ export class Policy {
 
   /** A CRD takes any object of its kind along. An entry answers a case only if it is `for this user`, by name. */
   protectsFromDeletion(update: Update, extent?: 'any object' | 'for this user'): boolean {
-    const entries = extent === 'any object' ? this.ofWriterAndKind('protect', update) : this.fitting('protect', update);
+    const entries = extent === 'any object' ? this.ofWriterAndKind(update).protect : this.fitting('protect', update);
     return entries.some(
       ({ against, excuses, namesUsers }) =>
         against.includes('deletion') && !excuses(update, () => '') && (namesUsers || extent !== 'for this user'),
@@ -209,30 +220,24 @@ export class Policy {
   }
 
   private fitting<List extends keyof Entries>(list: List, update: Update): Entries[List][number][] {
-    return this.ofWriterAndKind(list, update).filter((entry) => entry.fitsObject(update));
+    const entries: readonly Entries[List][number][] = this.ofWriterAndKind(update)[list];
+    return entries.filter((entry) => entry.fitsObject(update));
   }
 
-  private ofWriterAndKind<List extends keyof Entries>(list: List, update: Update): readonly Entries[List][number][] {
-    const all: readonly Selects[] = this.entries[list];
-    if (all.length === 0) return [];
-    const key = `${list} ${update.group} ${update.kind} ${update.user}`;
-    let narrowed = this.narrowed.get(key);
-    if (!narrowed) {
-      narrowed = all.filter((entry) => entry.fitsWriterAndKind(update));
-      this.narrowed.set(key, narrowed);
-    }
-    return narrowed as readonly Entries[List][number][];
+  private ofWriterAndKind(update: Update): Entries {
+    const { group, kind, user } = update;
+    if (this.latest?.user === user && this.latest.kind === kind && this.latest.group === group)
+      return this.latest.entries;
+    const key = `${group} ${kind} ${user}`;
+    const entries = cached(this.narrowed, key, () => narrowedTo(update, this.entries));
+    this.latest = { group, kind, user, entries };
+    return entries;
   }
 
   private patterns(entries: readonly PathsEntry[], list: Secrecy | 'protect' = 'protect'): PathPatterns {
+    if (entries.length === 0) return NO_PATTERNS;
     const key = `${list} ${entries.map(({ at }) => at)}`;
-    const patterns =
-      this.compiled.get(key) ??
-      PathPatterns.of(
-        entries.flatMap(({ paths }) => paths),
-        list !== 'protect',
-      );
-    this.compiled.set(key, patterns);
-    return patterns;
+    const paths = (): string[] => entries.flatMap((entry) => entry.paths);
+    return cached(this.compiled, key, () => PathPatterns.of(paths(), list !== 'protect'));
   }
 }

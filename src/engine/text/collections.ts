@@ -21,6 +21,20 @@ export function once<Subject, Value>(find: (subject: Subject) => Value): (subjec
   };
 }
 
+/** The value that a map or a cache has for the key, made and kept if it has none. */
+export function cached<Key, Value>(
+  cache: { get(key: Key): NoInfer<Value> | undefined; set(key: Key, value: NoInfer<Value>): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
+  let value = cache.get(key);
+  if (value === undefined) {
+    value = make();
+    cache.set(key, value);
+  }
+  return value;
+}
+
 /** Works through the items in order, with at most `lanes` of them under way. */
 export async function inLanes<Item>(
   lanes: number,

@@ -94,6 +94,8 @@ export class Documents {
   }
 
   private start(line: number, whole: string): Document[] {
+    // Nearly every line of a log, which is spared the tests below.
+    if (whole.startsWith('{"') && whole.endsWith('}')) return [jsonDocument(whole, line)];
     const trimmed = whole.trim();
     if (NOTHING.test(trimmed)) return [];
     const isYaml = this.mayBeYaml && YAML_START.test(trimmed);

@@ -9,7 +9,7 @@ import { type ReadObserver, readRecords } from './records.js';
 
 const text = z.string().default('');
 const texts = z.array(z.string()).default([]);
-const stored = z.object({
+const findingSchema = z.object({
   id: z.string().min(1),
   time: z.string().refine((time) => !Number.isNaN(parseInstant(time))),
   rule: z.string().min(1),
@@ -52,6 +52,8 @@ const stored = z.object({
   withheld: z.enum(['redacted', 'too-large', 'embedded', 'unserved']).optional(),
 });
 
+const stored = z.compile(findingSchema);
+
 export function readFinding(record: Json): StoredFinding | undefined {
   const schema = textField(record, 'schema');
   if (!schema.startsWith('patchguard/')) return undefined;
@@ -59,13 +61,14 @@ export function readFinding(record: Json): StoredFinding | undefined {
     throw new InputError(`this version of patchguard reads only ${FINDING_SCHEMA} findings`);
   const { data, error } = stored.safeParse(record);
   if (error) throw new InputError(`a finding with a missing or wrong ${error.issues[0]?.path.join('.')}`);
-  return { ...data, wouldDeny: data.wouldDeny ?? data.severity === 'error' };
+  return Object.assign(data, { wouldDeny: data.wouldDeny ?? data.severity === 'error' });
 }
 
 /** A log agent may move a line's time and severity out to the entry around it, as Cloud Logging's does. */
 function readWrapped(record: Json, wrapper?: Json): StoredFinding | undefined {
+  if (!wrapper || !isObject(record)) return readFinding(record);
   const moved = { time: textField(wrapper, 'timestamp'), severity: textField(wrapper, 'severity').toLowerCase() };
-  return readFinding(wrapper && isObject(record) ? { ...moved, ...record } : record);
+  return readFinding({ ...moved, ...record });
 }
 
 const LOG = {

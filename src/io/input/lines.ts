@@ -36,10 +36,11 @@ export async function* linesOf(file: string, maxMiB: number, onBytes: (count: nu
   };
   const finish = (): Line[] => {
     const isTooLong = size > maxMiB * 2 ** 20;
-    const text = isTooLong ? undefined : decode(Buffer.concat(pieces));
+    const text = isTooLong ? undefined : decode((pieces.length === 1 && pieces[0]) || Buffer.concat(pieces));
     pieces = [];
     size = 0;
     if (text === undefined) return [{ number: ++number, problem: isTooLong ? overLimit(maxMiB) : NOT_UTF8 }];
+    if (!text.includes('\r')) return [{ number: ++number, text }];
     return text
       .replace(/\r$/, '')
       .split('\r')

@@ -102,7 +102,7 @@ export async function* readRecords<Item>(
   for await (const lines of linesOf(file, maxMiB, (count) => observer.bytes(count))) {
     for (const line of lines) {
       if ('text' in line && head.length < HEAD_CHARACTERS) head += `${line.text.slice(0, HEAD_CHARACTERS)}\n`;
-      for (const document of documents.push(line)) yield* itemsOf(document);
+      for (const document of documents.push(line)) for (const item of itemsOf(document)) yield item;
     }
   }
   for (const document of documents.end()) yield* itemsOf(document);

@@ -3,6 +3,7 @@ import { withValuesShown } from '../../engine/findings/hide-text.js';
 import { RecentFindings } from '../../engine/findings/recent-findings.js';
 import { Repeats } from '../../engine/findings/repeats.js';
 import type { Guard } from '../../engine/guard/guard.js';
+import { cached } from '../../engine/text/collections.js';
 import { messageOf } from '../../engine/text/input-error.js';
 import { printable } from '../../engine/text/phrases.js';
 import type { ReadObserver } from '../../io/input/records.js';
@@ -23,8 +24,7 @@ export async function* judgeTraffic(
   const held: Finding[] = [];
   for await (const call of calls) {
     const { update, seenAt, at } = call;
-    if (call.suite && !suites.has(call.suite)) suites.set(call.suite, new SuiteGuard(guard.policy.data));
-    const suite = suites.get(call.suite ?? '');
+    const suite = call.suite ? cached(suites, call.suite, () => new SuiteGuard(guard.policy.data)) : undefined;
     const { findings, exact, attempt, faults } = suite?.review(call) ?? guard.review(update, seenAt, at);
     for (const { source, error } of faults)
       observer.problem(printable(`a fault in ${source} on ${update.kind} ${update.name}: ${messageOf(error)}`));

@@ -6,7 +6,7 @@ import { Guard } from '../../engine/guard/guard.js';
 import { PathPatterns } from '../../engine/policy/patterns.js';
 import { Policy } from '../../engine/policy/policy.js';
 import { isRemovalRule } from '../../engine/policy/vocabulary.js';
-import { groupBy } from '../../engine/text/collections.js';
+import { cached, groupBy } from '../../engine/text/collections.js';
 import type { ReadObserver } from '../../io/input/records.js';
 import { judgeTraffic } from '../replay/judge-traffic.js';
 import { PLANT_PATHS } from '../replay/suite-guard.js';
@@ -41,8 +41,7 @@ export async function judgeSuite(
   const calls = new Traffic().calls(files, observer);
   for await (const whole of judgeTraffic(calls, new Guard(policy), observer, showValues)) {
     for (const [place, finding] of byPlace(whole)) {
-      const cases = casesAt.get(place) ?? new Cases(new Policy(), { keepsValuesOf: () => true });
-      casesAt.set(place, cases);
+      const cases = cached(casesAt, place, () => new Cases(new Policy(), { keepsValuesOf: () => true }));
       const id = cases.add(finding)?.within.id;
       if (losesPlant(finding)) lostPlants.set(`${id} ${place}`, finding);
     }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** An API server may go on calling a path for a moment after its configuration has changed. */
 const OVERLAP_MS = 60_000;
 
 /** Digests are compared, so the time that an answer takes says nothing of a token. */
-const digestOf = (token: string): string => createHash('sha256').update(token).digest('base64');
+const digestOf = (token: string): string => hash('sha256', token, 'base64');
 
 /** The tokens that the API server may bear: those in use, and those that were a moment ago. */
 export class HookTokens {

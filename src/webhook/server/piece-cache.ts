@@ -54,8 +54,8 @@ class Shelf {
   private read(review: string, start: number): Piece | undefined {
     const end = endOfBrackets(review, start);
     if (end === undefined) return undefined;
-    // A copy, since V8 keeps a whole body alive for a slice of it.
-    const text = structuredClone(review.slice(start, end));
+    // V8 keeps a whole body alive for a slice of it. Joining the slice to other text copies it.
+    const text = ` ${review.slice(start, end)}`.slice(1);
     const value = parseJson(text, this.place.depth);
     if (value === undefined) return undefined;
     this.characters += text.length;
