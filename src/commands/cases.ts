@@ -1,12 +1,10 @@
 import { viewOf } from '../engine/cases/case-view.js';
 import { CommandLines } from '../engine/cases/command-lines.js';
 import { jsonText } from '../engine/fields/json-text.js';
-import { counted } from '../engine/text/phrases.js';
-import { caseTable } from '../tools/views/case-list.js';
+import { caseTable, closingLines } from '../tools/views/case-list.js';
 import { explanation } from '../tools/views/explanation.js';
 import { markdownMarkup, terminalMarkup } from '../tools/views/markup.js';
-import { statesText } from '../tools/views/overview.js';
-import { paint, print, say } from '../tools/views/terminal.js';
+import { print, say } from '../tools/views/terminal.js';
 import type { CaseFlags } from './flags.js';
 import { findCase, readCases } from './read-cases.js';
 
@@ -26,7 +24,7 @@ export async function listCases(
   files: readonly string[],
   flags: CaseFlags & { readonly all?: boolean; readonly output: 'table' | 'json' },
 ): Promise<number> {
-  const { cases, unreadable } = await readCases(files, flags);
+  const { cases, unreadable } = await readCases(files, flags, { readsObjects: true });
   const lines = new CommandLines(files, flags);
   const all = cases.all();
   const views = all.filter(({ state }) => flags.all || state !== 'settled').map((found) => viewOf(found, lines));
@@ -35,19 +33,10 @@ export async function listCases(
   if (flags.output === 'json') {
     const answered = views.filter((view) => !view.open && view.state !== 'settled');
     await print(jsonText({ cases: flags.all ? views : open, answered }, 2));
-  } else {
+  } else if (views.length > 0 || !isBlind) {
     const width = process.stdout.isTTY ? process.stdout.columns : undefined;
-    const hidden = all.length - views.length;
-    const rest = hidden > 0 ? ` --all also lists ${counted(hidden, 'settled case')}.` : '';
-    if (views.length > 0) await print(`${caseTable(views, Date.now(), width).join('\n')}\n`);
-    if (views.length > 0 || !isBlind)
-      await print((views.length > 0 ? statesText(views) : 'No case needs an answer.') + rest);
-    if (
-      all.some(({ state, hasLostValues, objectsBy }) => state === 'settled' && hasLostValues && objectsBy.expected > 0)
-    )
-      await print('Settled cases hold losses that look meant. To undo one: patchguard restore --case ID');
-    const next = views.find(({ commands }) => commands.explain)?.commands.explain;
-    if (next) await print(paint(`Next: ${next}`));
+    const table = views.length > 0 ? [...caseTable(views, Date.now(), width), ''] : [];
+    await print([...table, ...closingLines(all, views, lines)].join('\n'));
   }
   if (isBlind) say('Nothing is guarded, so patchguard sees no writes. To learn what to guard, run: patchguard doctor');
   return unreadable > 0 || (isBlind && views.length === 0) ? 2 : 0;
@@ -58,7 +47,7 @@ export async function explain(
   files: readonly string[],
   flags: CaseFlags & { readonly output: 'text' | 'markdown' },
 ): Promise<number> {
-  const { found, finding = found.sample, unreadable } = await findCase(id, files, flags);
+  const { found, finding = found.sample, unreadable } = await findCase(id, files, flags, { readsObjects: true });
   // A bug report goes to someone who has no use for this cluster's commands.
   const lines = flags.output === 'text' ? new CommandLines(files, flags) : undefined;
   await print(explanation(found, finding, lines ? terminalMarkup : markdownMarkup, lines));

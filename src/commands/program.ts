@@ -14,11 +14,11 @@ import {
   policyOption,
   policyOptions,
   repeatable,
-  serveOptions,
   showValuesOption,
   sourceOptions,
   verdictOptions,
 } from './flags.js';
+import { serveOptions } from './serve-flags.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json') as Record<string, string>;
 

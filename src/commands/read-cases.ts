@@ -44,6 +44,8 @@ async function settleRestored(losses: Map<StoredFinding, Case>, policy: Policy, 
 interface Reading extends Pick<CaseOptions, 'keepsValuesOf'> {
   /** Findings are judged anew under the policy, in place of being shown as recorded. */
   readonly previews?: boolean;
+  /** It tells `lost` from `settled`, which takes a read of each object that lost something protected. */
+  readonly readsObjects?: boolean;
   /** The caller has its own word on the decisions. */
   readonly isQuiet?: boolean;
   each?(recorded: StoredFinding, counted: Counted | undefined): void;
@@ -52,7 +54,7 @@ interface Reading extends Pick<CaseOptions, 'keepsValuesOf'> {
 export async function readCases(
   files: readonly string[],
   flags: CaseFlags,
-  { previews, keepsValuesOf, isQuiet, each }: Reading = {},
+  { previews, keepsValuesOf, readsObjects, isQuiet, each }: Reading = {},
 ): Promise<{ cases: Cases; unreadable: number; preview?: Preview }> {
   keepHeapSmall();
   const progress = new Progress(files);
@@ -65,7 +67,7 @@ export async function readCases(
     const counted = cases.add(recorded);
     each?.(recorded, counted);
     // A log has no values to look for, so its cases stay lost.
-    if (files.length === 0 && counted?.isProtectedLoss) protectedLosses.set(recorded, counted.within);
+    if (readsObjects && files.length === 0 && counted?.isProtectedLoss) protectedLosses.set(recorded, counted.within);
   }
   await settleRestored(protectedLosses, policy, flags);
   // Only now, since a store that cannot be read either has the better message.
@@ -79,11 +81,13 @@ export async function findCase(
   given: string,
   files: readonly string[],
   flags: CaseFlags,
+  reading: Pick<Reading, 'readsObjects'> = {},
 ): Promise<{ found: Case; finding?: StoredFinding; unreadable: number }> {
   const id = given.trim();
   let finding: StoredFinding | undefined;
   let alike: StoredFinding | undefined;
   const { cases, unreadable } = await readCases(files, flags, {
+    ...reading,
     keepsValuesOf: (caseId) => caseId === id,
     each(recorded) {
       const named =

@@ -22,6 +22,7 @@ export async function report(files: readonly string[], flags: ReportFlags): Prom
   const lines = new CommandLines(files, flags);
   const page = output === 'html' ? new PageFindings() : undefined;
   const { cases, unreadable, preview } = await readCases(files, flags, {
+    readsObjects: true,
     previews: flags.policy !== undefined,
     each(recorded, counted) {
       summary.writeBacks.add(recorded);

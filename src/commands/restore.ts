@@ -81,11 +81,11 @@ export async function restore(files: readonly string[], flags: RestoreFlags): Pr
   if (id !== undefined && picked.length === 0)
     throw new InputError(`${sourceName(files)} has no finding with the id ${printable(id)}`);
   if (named && !isLossRule(named.rule)) return refuse(`a ${named.rule} finding holds no lost values`);
-  if (paths.length > 0 && picked.some(({ rule }) => rule === 'deletion'))
+  const losses = picked.filter(({ rule }) => isLossRule(rule) && (rule !== 'deletion' || paths.length === 0));
+  if (losses.length === 0 && picked.some(({ rule }) => rule === 'deletion'))
     return refuse('--path does not apply to a deletion: an object comes back whole or not at all');
   if (named && named.rule !== 'deletion' && !hasKubeConfig(flags) && !apply && paths.length === 0)
     return printRecordedPatch(named);
-  const losses = picked.filter(({ rule }) => isLossRule(rule));
   const known = new Set(losses.flatMap((finding) => [...finding.paths, ...(finding.exact?.paths ?? [])]));
   const unknown = paths.filter((path) => !known.has(path));
   if (unknown.length > 0) return refuse(`no finding that matches has the path ${listed(unknown)}`);

@@ -23,7 +23,7 @@ import { StoreQueue } from '../webhook/store/store-queue.js';
 import type { StoreBounds } from '../webhook/store/store-writer.js';
 import { CertificateSupply, type SupplyListener } from '../webhook/tls/certificate-supply.js';
 import type { CertificateStore } from '../webhook/tls/secret-keeper.js';
-import type { ServeFlags } from './flags.js';
+import type { ServeFlags } from './serve-flags.js';
 import { keepHeapSmall } from './small-heap.js';
 
 /** For the logs and Events, once the server has closed. */

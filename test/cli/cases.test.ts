@@ -60,9 +60,10 @@ Next: patchguard explain ${first} ${log}
   test('says how to undo a loss that looks meant, and makes no case of a restore', async () => {
     const [deleted] = found(deletionOf(stored({ spec: { size: 1 } })));
     const restored = { ...loss, rule: 'written-back', reason: 'restored', severity: 'info', owners: [WRITER] };
-    expect((await patchguard(['cases', logOf([deleted, restored])])).stdout).toBe(`\
+    const log = logOf([deleted, restored]);
+    expect((await patchguard(['cases', log])).stdout).toBe(`\
 No case needs an answer. --all also lists 1 settled case.
-Settled cases hold losses that look meant. To undo one: patchguard restore --case ID
+Settled cases hold losses that look meant. To undo one: patchguard restore ${log} --case ID
 `);
   });
 

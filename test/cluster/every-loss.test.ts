@@ -93,7 +93,9 @@ describe.skipIf(!kubernetes || !helm || !existsSync(manager))('every loss:', { t
   ])('an overwrite stays where its value was since %s', async (name, size, why) => {
     const widget = object(name);
     await widget.person().create({ spec });
-    for (const value of [2, size]) succeeded(await widget.controller('tuner').merge({ spec: { size: value } }));
+    // With a resourceVersion, since the API server might first try a patch on the person's version, from its cache.
+    for (const value of [2, size])
+      succeeded(await widget.controller('tuner').update((live) => Object.assign(live.spec, { size: value })));
     await stored('overwrite', name);
     expect(await restore('overwrite', name, '--apply')).toMatchObject({
       code: 1,
@@ -180,7 +182,9 @@ describe.skipIf(!kubernetes || !helm || !existsSync(manager))('every loss:', { t
     succeeded(await widget.controller('backups').merge({ spec: { retention: { days: 7 } } }));
     expect((await cluster.kubectl(['replace', '--force', '-f', '-'], manifest)).code).toBe(0);
     expect(await stored('recreate', 'replaced')).toMatchObject([{ severity: 'warning', paths: ['spec.retention'] }]);
-    expect((await restore('recreate', 'replaced', '--apply')).code).toBe(0);
+    await stored('deletion', 'replaced');
+    expect((await restore('deletion', 'replaced', '--path', 'spec')).stderr).toContain('does not apply to a deletion');
+    expect((await cli('restore', '--name', 'replaced', '--path', 'spec.retention', '--apply')).code).toBe(0);
     expect((await widget.read()).spec).toEqual({ ...spec, retention: { days: 7 } });
   });
 

@@ -5,7 +5,8 @@ import { parseExact, stringifyExact } from '../../src/engine/fields/json-text.js
 import { loadKubeConfig } from '../../src/io/kube/kubeconfig.js';
 import { storeApi } from '../../src/io/store/store-api.js';
 import { readStore } from '../../src/io/store/store-reader.js';
-import { recordName, recordOf, STORE_API_VERSION, toResource } from '../../src/io/store/store-record.js';
+import { recordName, recordOf } from '../../src/io/store/store-record.js';
+import { STORE_API_VERSION, toResource } from '../../src/io/store/store-resource.js';
 import { StoreWriter } from '../../src/webhook/store/store-writer.js';
 import { startBalancer } from '../support/balancer.js';
 import { install } from '../support/chart-install.js';

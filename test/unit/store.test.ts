@@ -3,14 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringifyExact } from '../../src/engine/fields/json-text.js';
 import { ApiError } from '../../src/io/kube/api-error.js';
-import {
-  fromResource,
-  mergeRecords,
-  recordName,
-  recordOf,
-  toResource,
-  toStoredFinding,
-} from '../../src/io/store/store-record.js';
+import { mergeRecords, recordName, recordOf, toStoredFinding } from '../../src/io/store/store-record.js';
+import { fromResource, toResource } from '../../src/io/store/store-resource.js';
 import { Metrics } from '../../src/webhook/sinks/metrics.js';
 import { StoreBacklog } from '../../src/webhook/store/store-backlog.js';
 import { StoreQueue } from '../../src/webhook/store/store-queue.js';

@@ -51,9 +51,9 @@ function judgementsOf(write: Write, policy: Policy): Judgement[] {
   const evidence = new Evidence(write, policy);
   const overwrites =
     rules.overwrite === 'off' ? [] : judgeOverwrites(evidence).filter(({ verdict }) => verdict.severity === 'error');
-  const protectedPaths = new Set(overwrites.map(({ loss }) => loss.path));
+  const protectedPaths = new Set(overwrites.map(({ loss }) => pathKey(loss.path)));
   const removals = judgeLosses(evidence).filter(
-    ({ loss }) => rules[REMOVAL_RULE_OF[loss.area]] !== 'off' && !protectedPaths.has(loss.path),
+    ({ loss }) => rules[REMOVAL_RULE_OF[loss.area]] !== 'off' && !protectedPaths.has(pathKey(loss.path)),
   );
   return [...removals, ...overwrites];
 }

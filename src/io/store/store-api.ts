@@ -13,7 +13,7 @@ import {
   watch,
 } from '../kube/request.js';
 import { QUOTA_RESOURCE } from './store-quota.js';
-import { STORE_API_VERSION } from './store-record.js';
+import { STORE_API_VERSION } from './store-resource.js';
 
 export interface StoreApi {
   list(part: 'whole' | 'metadata'): AsyncIterable<Page>;

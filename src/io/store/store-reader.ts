@@ -7,7 +7,8 @@ import type { ReadObserver } from '../input/records.js';
 import { explainApiError, statusOf } from '../kube/api-error.js';
 import { hasKubeConfig, loadKubeConfig, type Target } from '../kube/kubeconfig.js';
 import { storeApi } from './store-api.js';
-import { fromResource, toStoredFinding } from './store-record.js';
+import { toStoredFinding } from './store-record.js';
+import { fromResource } from './store-resource.js';
 
 export interface StoreSource extends Target {
   /** The namespace. */

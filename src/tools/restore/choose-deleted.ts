@@ -1,5 +1,5 @@
 import { pathsNotAllowed } from '../../engine/cases/recorded.js';
-import { type Json, textField } from '../../engine/fields/json.js';
+import { textField } from '../../engine/fields/json.js';
 import { formatPath } from '../../engine/fields/path.js';
 import { hasLanded, type ObjectReference, type StoredFinding, updateOf } from '../../engine/findings/finding.js';
 import { Masking } from '../../engine/policy/masking.js';
@@ -14,10 +14,21 @@ export type Named = Pick<ObjectReference, 'apiVersion' | 'kind' | 'namespace' | 
 export const nameKey = ({ apiVersion, kind, namespace, name }: Named): string =>
   JSON.stringify([splitApiVersion(apiVersion).group, kind, namespace, name]);
 
-export function ownerReferencesOf({ values }: Task): readonly Json[] {
+/** Each owner that a deleted object names, as if that were in its namespace. */
+export function ownersOf({ finding, values }: Task): (Named & { readonly uid: string })[] {
   const references = values.find(({ path }) => formatPath(path) === 'metadata.ownerReferences')?.value;
-  return Array.isArray(references) ? references : [];
+  return (Array.isArray(references) ? references : []).map((reference) => ({
+    apiVersion: textField(reference, 'apiVersion'),
+    kind: textField(reference, 'kind'),
+    namespace: finding.object.namespace,
+    name: textField(reference, 'name'),
+    uid: textField(reference, 'uid'),
+  }));
 }
+
+/** A reference does not say whether its owner has a namespace. */
+export const isAmong = (keys: ReadonlySet<string>, owner: Named): boolean =>
+  keys.has(nameKey(owner)) || keys.has(nameKey({ ...owner, namespace: '' }));
 
 const HOLDERS = ['Namespace', 'CustomResourceDefinition'];
 
@@ -25,11 +36,9 @@ const HOLDERS = ['Namespace', 'CustomResourceDefinition'];
 export function ownersFirst(tasks: readonly Task[]): Task[][] {
   const waves = [tasks.filter(({ finding }) => HOLDERS.includes(finding.object.kind))];
   let waiting = tasks.filter(({ finding }) => !HOLDERS.includes(finding.object.kind));
-  const kindAndName = ({ kind, name }: Named): string => `${kind}/${name}`;
   while (waiting.length > 0) {
-    const missing = new Set(waiting.map(({ finding }) => kindAndName(finding.object)));
-    const waits = (task: Task): boolean =>
-      ownerReferencesOf(task).some((owner) => missing.has(`${textField(owner, 'kind')}/${textField(owner, 'name')}`));
+    const missing = new Set(waiting.map(({ finding }) => nameKey(finding.object)));
+    const waits = (task: Task): boolean => ownersOf(task).some((owner) => isAmong(missing, owner));
     const ready = waiting.filter((task) => !waits(task));
     // Objects that own each other go last, and are refused.
     waves.push(ready.length > 0 ? ready : waiting);

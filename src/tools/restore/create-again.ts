@@ -2,9 +2,10 @@ import jsonPatch from 'fast-json-patch';
 import { field, isObject, type Json, type JsonObject, listField, textField } from '../../engine/fields/json.js';
 import type { ObjectReference } from '../../engine/findings/finding.js';
 import { lostValuesIn } from '../../engine/findings/finding.js';
+import { cached } from '../../engine/text/collections.js';
 import { listed } from '../../engine/text/phrases.js';
 import type { Task } from './choose.js';
-import { type Named, nameKey, ownerReferencesOf } from './choose-deleted.js';
+import { isAmong, type Named, nameKey, ownersOf } from './choose-deleted.js';
 import { pathsOf } from './restorable.js';
 import { RestoreRefused, stillLost } from './restore-plan.js';
 import { handBack, type Result } from './restorer.js';
@@ -54,6 +55,8 @@ export class Creator {
   private readonly targets: Targets;
   /** What a plan would have created by now. */
   private readonly planned = new Set<string>();
+  /** Of namespaces and owners, which are asked for only once their turn is over. */
+  private readonly uids = new Map<string, Promise<string>>();
 
   constructor(targets: Targets) {
     this.targets = targets;
@@ -67,7 +70,7 @@ export class Creator {
     // Not everyone may read a namespace. Without that right, the API server has the last word.
     const hasHome = hasNoHomeYet || !object.namespace || (await this.uidOf(home).catch(() => 'unknown'));
     if (!hasHome) throw new RestoreRefused('its namespace is gone or being deleted: create it, and run this again');
-    const task = withNewUids(recorded, await this.ownersOf(recorded));
+    const task = withNewUids(recorded, await this.newUids(recorded));
     const client = hasNoHomeYet ? undefined : await this.targets.writer(object, 'DELETE');
     const live = await client?.find();
     if (live && isEnding(live)) {
@@ -84,25 +87,21 @@ export class Creator {
   }
 
   /** Empty where it is gone. */
-  private async uidOf(named: Named): Promise<string> {
-    const live = await (await this.targets.reader(named)).find();
-    return live && !isEnding(live) ? textField(live.metadata, 'uid') : '';
+  private uidOf(named: Named): Promise<string> {
+    return cached(this.uids, nameKey(named), async () => {
+      const live = await (await this.targets.reader(named)).find();
+      return live && !isEnding(live) ? textField(live.metadata, 'uid') : '';
+    });
   }
 
   /** By its old uid, the uid that each owner has now. */
-  private async ownersOf(task: Task): Promise<Map<string, string>> {
+  private async newUids(task: Task): Promise<Map<string, string>> {
     const uids = new Map<string, string>();
-    for (const reference of ownerReferencesOf(task)) {
-      const owner = {
-        apiVersion: textField(reference, 'apiVersion'),
-        kind: textField(reference, 'kind'),
-        namespace: task.finding.object.namespace,
-        name: textField(reference, 'name'),
-      };
-      if ([owner, { ...owner, namespace: '' }].some((each) => this.planned.has(nameKey(each)))) continue;
+    for (const owner of ownersOf(task)) {
+      if (isAmong(this.planned, owner)) continue;
       const uid = await this.uidOf(owner);
       if (!uid) throw new RestoreRefused(`its owner ${owner.kind} ${owner.name} is gone: restore that first`);
-      uids.set(textField(reference, 'uid'), uid);
+      uids.set(owner.uid, uid);
     }
     return uids;
   }

@@ -1,8 +1,11 @@
-import type { CaseState } from '../../engine/cases/case.js';
+import type { Case, CaseState } from '../../engine/cases/case.js';
 import { extentText, kindLabel, shortUser, userLabel, whatText, whoseText } from '../../engine/cases/case-phrases.js';
 import type { CaseView } from '../../engine/cases/case-view.js';
+import type { CommandLines } from '../../engine/cases/command-lines.js';
+import { counted } from '../../engine/text/phrases.js';
 import { fitted } from './fit.js';
-import { columns, type Style } from './terminal.js';
+import { statesText } from './overview.js';
+import { columns, paint, type Style } from './terminal.js';
 
 const HEADINGS = ['ID', 'STATE', 'WORST', 'USER', 'KIND', 'OBJECTS', 'WRITES', 'LAST', 'WHAT'];
 const STATE_STYLE: Readonly<Record<CaseState, Style>> = {
@@ -58,4 +61,20 @@ export function caseTable(views: readonly CaseView[], now: number, width?: numbe
 export function caseLine(view: CaseView): string {
   const { id, state, user } = view;
   return `${id} ${state}: ${userLabel(user)} on ${kindLabel(view)}: ${whatText(view, 200)}${whoseText(view)}. ${extentText(view)}`;
+}
+
+const holdsMeantLosses = ({ state, hasLostValues, objectsBy }: Case): boolean =>
+  state === 'settled' && hasLostValues && objectsBy.expected > 0;
+
+/** What stands under the table, in which `listed` are those of `all` that it has. */
+export function closingLines(all: readonly Case[], listed: readonly CaseView[], lines: CommandLines): string[] {
+  const hidden = all.length - listed.length;
+  const rest = hidden > 0 ? ` --all also lists ${counted(hidden, 'settled case')}.` : '';
+  const undo = `Settled cases hold losses that look meant. To undo one: ${lines.about({ id: 'ID' }, 'restore')}`;
+  const next = listed.find(({ commands }) => commands.explain)?.commands.explain;
+  return [
+    (listed.length > 0 ? statesText(listed) : 'No case needs an answer.') + rest,
+    ...(all.some(holdsMeantLosses) ? [paint(undo)] : []),
+    ...(next ? [paint(`Next: ${next}`)] : []),
+  ];
 }

@@ -5,6 +5,7 @@ import type { ReadObserver } from '../../io/input/records.js';
 const REDRAW_MS = 250;
 const NEW_LINE_MS = 5000;
 const PROBLEMS_SHOWN = 100;
+const BAR_WIDTH = 30;
 const CLEAR_LINE = '\r\u001b[K';
 
 const mebibytes = (bytes: number): string => (bytes / 2 ** 20).toFixed(0);
@@ -39,7 +40,8 @@ export class Progress implements ReadObserver {
   step(done: number, total: number): void {
     if (Date.now() - this.drawnAt < (process.stderr.isTTY ? REDRAW_MS : NEW_LINE_MS)) return;
     const text = `${done} of ${total} done`;
-    process.stderr.write(process.stderr.isTTY ? CLEAR_LINE + text : `${text}\n`);
+    const bar = '#'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '.');
+    process.stderr.write(process.stderr.isTTY ? `${CLEAR_LINE}[${bar}] ${text}` : `${text}\n`);
     this.drawnAt = Date.now();
     this.isDrawn = process.stderr.isTTY;
   }

@@ -1,6 +1,7 @@
 import { type JsonObject, objectField, textField } from '../../engine/fields/json.js';
 import type { StoreApi } from '../../io/store/store-api.js';
-import { type EvictionKey, evictionKeyOf } from '../../io/store/store-record.js';
+import type { EvictionKey } from '../../io/store/store-resource.js';
+import { evictionKeyOf } from '../../io/store/store-resource.js';
 
 export interface IndexEntry extends EvictionKey {
   readonly name: string;

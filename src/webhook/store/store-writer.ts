@@ -4,14 +4,8 @@ import type { KnownLoss } from '../../engine/history/lost-lately.js';
 import { statusOf } from '../../io/kube/api-error.js';
 import type { StoreApi } from '../../io/store/store-api.js';
 import { uncountedQuota } from '../../io/store/store-quota.js';
-import {
-  evictionKeyOf,
-  knownLossIn,
-  mergeRecords,
-  readableRecord,
-  type StoreRecord,
-  toResource,
-} from '../../io/store/store-record.js';
+import { mergeRecords, type StoreRecord } from '../../io/store/store-record.js';
+import { evictionKeyOf, knownLossIn, readableRecord, toResource } from '../../io/store/store-resource.js';
 import { type IndexEntry, type Room, StoreIndex } from './store-index.js';
 
 export interface StoreBounds extends Room {
