@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { findChromium, findHelm, findKubernetes, HOW_TO_GET_KUBERNETES, onPath } from './tools.js';
 
 const NEEDS = {
-  kubernetes: ['the tests on a real API server (test/cluster)', HOW_TO_GET_KUBERNETES],
+  kubernetes: ['the tests on a real API server (test/cluster and test/e2e)', HOW_TO_GET_KUBERNETES],
   helm: ['the chart and install tests', 'put helm on PATH, or install micromamba, mamba or conda'],
   promtool: ['the alert rule test', 'put promtool, which comes with Prometheus, on PATH'],
   prometheus: ['the alerts and the dashboard on a real Prometheus', 'put prometheus on PATH'],

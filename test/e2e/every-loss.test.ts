@@ -95,7 +95,9 @@ describe.skipIf(!kubernetes || !helm || !existsSync(manager))('every loss:', { t
     await widget.person().create({ spec });
     // With a resourceVersion, since the API server might first try a patch on the person's version, from its cache.
     for (const value of [2, size])
-      succeeded(await widget.controller('tuner').update((live) => Object.assign(live.spec, { size: value })));
+      succeeded(
+        await widget.controller('tuner').update((live) => Object.assign(live.spec, { size: value ?? undefined })),
+      );
     await stored('overwrite', name);
     expect(await restore('overwrite', name, '--apply')).toMatchObject({
       code: 1,
