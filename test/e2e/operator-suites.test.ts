@@ -39,13 +39,16 @@ async function watched(flags, command, env?, input?) {
 describe.skipIf(!kubernetes)('patchguard test', { timeout: 120_000 }, () => {
   test('passes a healthy suite of two packages under plants, after a failed start, and keeps a recording with no Secret in it', async () => {
     const [recording, junit] = [scratchFile('calls.jsonl', ''), scratchFile('junit.xml', '')];
-    const packages = ['Healthy,Deleted,CleanedUp,Preconditioned,Uninstalled', 'Repointed,Secretive,Typed,Conditional'];
+    const packages = [
+      'Healthy,Deleted,CleanedUp,Preconditioned,Uninstalled',
+      'Repointed,Secretive,Typed,Conditional,Trimmed',
+    ];
     const { code, stdout, stderr } = await watched(
       ['--plant', '--record', recording, '--junit', junit],
       [...SUITE, ...packages],
       { SLOW_START: 'true' },
     );
-    expect(stderr).toMatch(/^\npatchguard: 0 cases in \d+ updates on 2 API servers, with plants in 9 objects\.\n$/);
+    expect(stderr).toMatch(/^\npatchguard: 0 cases in \d+ updates on 2 API servers, with plants in 11 objects\.\n$/);
     expect([code, stdout.trim().split('\n').sort()]).toEqual([0, packages.map((names) => `ok ${names}`)]);
     expect(readFileSync(junit, 'utf8')).toContain('tests="1" failures="0" errors="0"');
     const calls = readFileSync(recording, 'utf8');

@@ -59,6 +59,13 @@ const TESTS = {
     await cluster.call('DELETE', path);
     await until(async () => (await cluster.call('GET', path)).code === 404, undefined, 20);
   },
+  async Trimmed({ cluster }) {
+    const path = '/apis/example.com/v1/namespaces/default/trimmeds';
+    const headers = { 'user-agent': 'suite.test' };
+    const object = { apiVersion: 'example.com/v1', kind: 'Trimmed', metadata: { name: 'b' } };
+    const { body } = await cluster.call('POST', path, { ...object, spec: { size: 1, disk: { size: 1 } } }, headers);
+    assert.equal((await cluster.call('PUT', `${path}/b`, { ...body, spec: { size: 1 } }, headers)).code, 200);
+  },
   // A typed client sends an empty status, which gets the planted default.
   Typed: ({ operator }) => operator.update((object) => Object.assign(object, { status: {}, spec: { size: 2 } })),
   async Conditional({ operator, object }) {
@@ -109,7 +116,9 @@ const GROUPS = {
 
 async function play(cluster, kind) {
   const group = GROUPS[kind] ?? 'example.com';
-  const definition = definitionOf(group, kind, { v1: struct({ size: integer, providerID: text }) });
+  const definition = definitionOf(group, kind, {
+    v1: struct({ size: integer, providerID: text, disk: struct({ size: integer }) }),
+  });
   const [version] = definition.spec.versions;
   version.subresources = { status: {} };
   const conditions = { type: 'array', items: struct({ type: text, status: text }) };

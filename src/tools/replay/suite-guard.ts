@@ -10,6 +10,8 @@ import { splitApiVersion } from '../../engine/shape/api-version.js';
 import { kindsDefinedBy, schemasOf } from '../../engine/shape/definitions.js';
 import type { KindSchema } from '../../engine/shape/openapi.js';
 import { unique } from '../../engine/text/collections.js';
+import type { Update } from '../../engine/write/update.js';
+import { Write } from '../../engine/write/write.js';
 import { CleanUps } from './clean-ups.js';
 import type { Call } from './traffic.js';
 
@@ -53,6 +55,8 @@ export class SuiteGuard {
   private readonly given: PolicyData;
   private readonly guard: Guard;
   private readonly kinds: KindSchema[] = [];
+  /** By user, the field manager that the API server gives its writes where they name none. */
+  private readonly usualManagers = new Map<string, string>();
 
   constructor(given: PolicyData) {
     this.given = given;
@@ -63,7 +67,18 @@ export class SuiteGuard {
     const isDefinition = update.kind === 'CustomResourceDefinition' && update.operation !== 'deletion';
     if (isDefinition && seenAt === 'validate') this.learn(kindsDefinedBy(update.after));
     this.cleanUps.note(update, at);
-    return this.guard.review(update, seenAt, at);
+    return this.guard.review(this.withManager(update), seenAt, at);
+  }
+
+  /** A write that only removes names nobody. Whether history can tell who it is depends on a tick of the clock. */
+  private withManager(update: Update): Update {
+    if (update.fieldManager || update.operation === 'deletion') return update;
+    const write = new Write(update, 'proposed');
+    // A stale copy differs in others' fields too, which would make it look like theirs.
+    const named = write.timing === 'current' ? write.writer.manager : '';
+    const manager = update.operation ? write.incoming.entries[0]?.manager : named;
+    if (manager) this.usualManagers.set(update.user, manager);
+    return manager ? update : { ...update, fieldManager: this.usualManagers.get(update.user) ?? '' };
   }
 
   private learn(defined: readonly KindSchema[]): void {
