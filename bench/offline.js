@@ -1,4 +1,4 @@
-import { createWriteStream, statSync } from 'node:fs';
+import { createWriteStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGuard } from '../dist/index.js';
@@ -47,10 +47,10 @@ function* auditLog() {
 }
 
 /** Ten findings an object, and a hundred a writer. */
-function* findingsLog(count) {
+function* findingsLog(count, samples = createGuard().review(clobber()).findings) {
   const objects = count / 10;
-  const [finding] = createGuard().review(clobber()).findings;
   for (let turn = 0; turn < count; turn++) {
+    const finding = samples[turn % samples.length];
     const object = { ...finding.object, name: `object-${turn % objects}` };
     const varied = {
       id: turn.toString(16).padStart(16, '0'),
@@ -98,17 +98,20 @@ async function secondsOf(checkout, args) {
   return code === 0 ? (performance.now() - start) / 1000 : undefined;
 }
 
-/** Wall time of `report` and `cases` on 100,000 findings, for this build and others in turn. */
+/** Wall time of `report` and `cases` on 100,000 findings, for this build and others in turn. A log of 0.1.0 shows text. */
 export async function views({ beside }) {
-  const file = await written(findingsLog(100_000));
+  const released = readFileSync(join(ROOT, 'test/fixtures/release-0.1.0/findings.jsonl'), 'utf8').trim().split('\n');
+  const samples = released.map((line) => JSON.parse(line)).filter(({ rule }) => rule);
+  const logs = { hidden: await written(findingsLog(100_000)), shown: await written(findingsLog(100_000, samples)) };
   const rows = [];
-  for (const command of ['report', 'cases']) {
+  for (const [text, command] of Object.keys(logs).flatMap((text) => ['report', 'cases'].map((each) => [text, each]))) {
+    const file = logs[text];
     const builds = [ROOT, ...beside].map((checkout) => ({ checkout, times: [] }));
     for (let round = 0; round < ROUNDS; round++)
       for (const { checkout, times } of inTurn(builds, round)) times.push(await secondsOf(checkout, [command, file]));
     for (const { checkout, times } of builds.filter(({ times }) => times[0])) {
       const ratios = times.map((time, round) => builds[0].times[round] / time);
-      rows.push({ command, checkout, seconds: spread(times, 1), 'the first / this': spread(ratios) });
+      rows.push({ text, command, checkout, seconds: spread(times, 1), 'the first / this': spread(ratios) });
     }
   }
   return rows;

@@ -99,6 +99,12 @@ describe('a value with hidden text', () => {
     expect(JSON.stringify(hidden)).not.toMatch(/hunter2|nightly/);
     expect(restorableOf({ ...hidden, exact }).values.map(({ value }) => value)).toEqual([backup, 1]);
   });
+
+  test('keeps its spelling in the message of such a log, where nothing in its path is hidden', () => {
+    const shown = withValuesShown(storedFor({ backup }));
+    const path = 'metadata.finalizers["orphan"]';
+    expect(withTextHidden({ ...shown, paths: [path], message: `it removes ${path}` }).message).toContain(path);
+  });
 });
 
 describe('a Secret', () => {
@@ -114,6 +120,18 @@ describe('a Secret', () => {
     const finding = storedFinding(review, '{ builtIn: false, unmask: [{ paths: ["**"] }] }');
     expect(finding).toMatchObject({ paths: ['data.key'], withheld: 'redacted' });
     expect(JSON.stringify(finding)).not.toContain('aHVudGVyMg');
+  });
+
+  test('has its data hidden in a log that shows it, whatever was read before', () => {
+    const logged = (kind) => ({
+      ...findingFor({ part: 1 }),
+      textHidden: undefined,
+      object: { apiVersion: 'v1', kind },
+      paths: ['data.port'],
+      restore: [{ op: 'add', path: '/data/port', value: 5432 }],
+    });
+    const read = ['Service', 'Secret', 'Service'].map((kind) => withTextHidden(logged(kind)));
+    expect(read.map(({ masked, restore }) => (masked ?? restore)[0].value)).toEqual([5432, M, 5432]);
   });
 
   test("has metadata like any other object's", () => {

@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+import { cached } from '../text/collections.js';
 import { ANY_ITEM, isItem, type Path, type Step } from './path.js';
 
 export class PathError extends Error {}
@@ -58,3 +60,8 @@ export function parsePathList(text: string): Path[] {
     }
   });
 }
+
+const recorded = new LRUCache<string, Path>({ max: 2000 });
+
+/** A path of a finding, or the empty one if it cannot be read. A log repeats a few paths, so they are kept. */
+export const recordedPath = (text: string): Path => cached(recorded, text, () => parsePathList(text)[0] ?? []);

@@ -1,16 +1,20 @@
 // A finding as a log has it, and as the store does.
 
+import { LRUCache } from 'lru-cache';
 import { field, type Json } from '../fields/json.js';
 import { formatPath } from '../fields/path.js';
-import { parsePathList } from '../fields/path-parser.js';
+import { recordedPath } from '../fields/path-parser.js';
 import { MASK, Masking } from '../policy/masking.js';
 import { Policy } from '../policy/policy.js';
+import { cached } from '../text/collections.js';
 import { type LostValues, lostValuesIn, type MaskedValue, type StoredFinding, updateOf } from './finding.js';
 import { bytesOf, type LostValue, lostValuesOf, recordPaths } from './lost-values.js';
 
 /** A mask may be longer than what it hides, and a record holds both. Past this, whole values are masked. */
 const MASKED_BYTES = 48 * 1024;
 const BUILT_IN = new Policy();
+/** The built-in policy hides the same in all objects of a kind. */
+const maskingByKind = new LRUCache<string, Masking>({ max: 200 });
 
 /** If anything has to be hidden, no patch is left: the positions and owners in half of one would be wrong. */
 export function hideText(exact: LostValues, parts: readonly LostValue[], masking: Masking): LostValues {
@@ -32,7 +36,7 @@ export function hideText(exact: LostValues, parts: readonly LostValue[], masking
     hidesAny ||= value !== restoration.value || shownLeft !== left;
   }
   const neighbours = Object.entries(exact.order ?? {}).flatMap(([list, items]) => items.map((item) => list + item));
-  hidesAny ||= neighbours.flatMap(parsePathList).some((path) => masking.path(path) !== path);
+  hidesAny ||= neighbours.map(recordedPath).some((path) => masking.path(path) !== path);
   if (!hidesAny) return exact;
   const paths = parts.map(({ path }) => path);
   const withheld = exact.withheld ?? (masked.length > 0 ? 'redacted' : undefined);
@@ -47,11 +51,14 @@ export function hideText(exact: LostValues, parts: readonly LostValue[], masking
 export function withTextHidden(finding: StoredFinding): StoredFinding {
   const earlier = finding.earlier && withTextHidden(finding.earlier);
   if (finding.textHidden) return earlier ? { ...finding, earlier } : finding;
-  const masking = new Masking(BUILT_IN, updateOf(finding), 'log');
+  const { apiVersion, kind } = finding.object;
+  const masking = cached(maskingByKind, `${apiVersion} ${kind}`, () => new Masking(BUILT_IN, updateOf(finding), 'log'));
   const exact = finding.exact ?? lostValuesIn(finding);
   let { message } = finding;
   const shown = (text: string): string => {
-    const hidden = formatPath(masking.path(parsePathList(text)[0] ?? []));
+    const path = recordedPath(text);
+    if (path.length > 0 && masking.path(path) === path) return text;
+    const hidden = formatPath(masking.path(path));
     message = message.replaceAll(text, () => hidden);
     return hidden;
   };

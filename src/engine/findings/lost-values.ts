@@ -1,16 +1,15 @@
 import jsonPatch from 'fast-json-patch';
-import { LRUCache } from 'lru-cache';
 import { isContainer, type Json } from '../fields/json.js';
 import { type PatchOperation, putBack, type Restoration, restorationsOf } from '../fields/json-patch.js';
 import { stringifyExact } from '../fields/json-text.js';
 import { Locator, stepTo } from '../fields/keyed-list.js';
 import { Ownership } from '../fields/ownership.js';
 import { formatPath, isItem, type Path } from '../fields/path.js';
-import { parsePathList } from '../fields/path-parser.js';
+import { recordedPath } from '../fields/path-parser.js';
 import { reassign } from '../fields/reassign.js';
 import { isOutOfReach, type Loss } from '../loss/loss.js';
 import type { Masking } from '../policy/masking.js';
-import { cached, unique } from '../text/collections.js';
+import { unique } from '../text/collections.js';
 import { clip } from '../text/phrases.js';
 import type { Write } from '../write/write.js';
 import type { LostValues, MaskedValue } from './finding.js';
@@ -155,16 +154,13 @@ function lostValue(text: string, restoration: Restoration, isMasked: boolean): L
   };
 }
 
-/** A log repeats a few paths. */
-const parsed = new LRUCache<string, Path>({ max: 2000 });
-
 /** Joins a finding's paths, which name list items by key, to its patch, which has the values. They share one order. */
 export function lostValuesOf({ paths, restore = [], masked = [] }: LostValues): LostValue[] {
   const operations = restore.filter((operation) => 'value' in operation);
   const views = new Map<string, MaskedValue>();
   for (const view of masked) views.set(view.path, view);
   return paths.map((text) => {
-    const path = cached(parsed, text, () => parsePathList(text)[0] ?? []);
+    const path = recordedPath(text);
     const view = views.get(text);
     if (view) return lostValue(text, { path, value: view.value, index: view.index }, true);
     for (const [at, operation] of operations.entries()) {

@@ -2,6 +2,7 @@ import { isContainer, isObject, isZero, type Json, textField } from '../fields/j
 import { parseJson } from '../fields/json-text.js';
 import { itemOf, Locator } from '../fields/keyed-list.js';
 import { ANY_ITEM, HIDDEN_KEY, type ItemStep, isItem, type Path, type Step } from '../fields/path.js';
+import { cached } from '../text/collections.js';
 import type { Update } from '../write/update.js';
 import { type PathPatterns, SOME_ITEM } from './patterns.js';
 import type { Policy } from './policy.js';
@@ -28,6 +29,12 @@ interface Place {
   readonly isMasked: boolean;
   readonly isUnmasked: boolean;
   readonly isItem?: boolean;
+}
+
+/** Where a path leads, and its steps as they may be shown. */
+interface Walk {
+  readonly steps: readonly Step[];
+  readonly place: Place;
 }
 
 function follow(place: Place, next: (patterns: PathPatterns) => PathPatterns): Place {
@@ -60,6 +67,7 @@ export class Masking {
   private readonly object: Json;
   private readonly isSecret: boolean;
   private readonly locator = new Locator();
+  private readonly walks = new WeakMap<Path, Walk>();
 
   constructor(policy: Policy, update: Update, audience: Audience) {
     this.root = {
@@ -92,7 +100,11 @@ export class Masking {
     return this.along(path).place.isRedacted;
   }
 
-  private along(path: Path): { steps: Step[]; place: Place } {
+  private along(path: Path): Walk {
+    return cached(this.walks, path, () => this.walk(path));
+  }
+
+  private walk(path: Path): Walk {
     let place = this.root;
     let holder: Json | undefined = this.object;
     const steps = path.map((step, at) => {

@@ -8,7 +8,7 @@ import { counterpart, entriesOf } from '../../engine/fields/managed-fields.js';
 import { Ownership } from '../../engine/fields/ownership.js';
 import type { Path } from '../../engine/fields/path.js';
 import { formatPath, isItem } from '../../engine/fields/path.js';
-import { parsePathList } from '../../engine/fields/path-parser.js';
+import { recordedPath } from '../../engine/fields/path-parser.js';
 import { reassign, setOwners } from '../../engine/fields/reassign.js';
 import type { LostValues, StoredFinding } from '../../engine/findings/finding.js';
 import { RESTORE_MANAGER } from '../../engine/policy/built-in.js';
@@ -57,8 +57,8 @@ function pathIn(live: JsonObject, { path, index }: Value, locator: Locator): Pat
 function besideNeighbours(live: JsonObject, values: readonly Value[], { order = {} }: LostValues): Value[] {
   const locator = new Locator();
   const parentAt = once((list: string): Parent => {
-    const steps = (order[list] ?? []).flatMap((item) => parsePathList(list + item)[0]?.at(-1) ?? []);
-    const now = locator.valueAt(live, parsePathList(list)[0] ?? []);
+    const steps = (order[list] ?? []).flatMap((item) => recordedPath(list + item).at(-1) ?? []);
+    const now = locator.valueAt(live, recordedPath(list));
     const before = steps.map((step) => (isItem(step) ? itemOf(step) : step));
     return { before, after: Array.isArray(now) ? now : [], changes: [] };
   });
