@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
-import { engine, verdictOf } from '../support/engine.js';
-import { stored, timeAt, WRITER, writeOf } from '../support/objects.js';
+import { describe, expect, test } from 'vitest';
+import { engine, summary, verdictOf } from '../support/engine.js';
+import { deletionOf, stored, timeAt, WRITER, withVersion, writeOf } from '../support/objects.js';
 
 const owner = (uid, more) => ({ apiVersion: 'v1', kind: 'Thing', name: uid, uid, ...more });
 
@@ -55,4 +55,43 @@ test('an owner may give way to a controller, or release the object, and not to a
   ]);
   expect(becomes([])).toEqual(['metadata-clobber warning doubtful/released metadata.ownerReferences[uid=set]']);
   expect(becomes([owner('backup')])).toEqual(['metadata-clobber error collateral metadata.ownerReferences[uid=set]']);
+});
+
+describe.each([
+  ['a DELETE', (object, options) => deletionOf(object, options)],
+  [
+    "clusterctl's mark",
+    (object, options) =>
+      writeOf(
+        object,
+        ({ metadata }) =>
+          Object.assign(metadata, { annotations: { 'clusterctl.cluster.x-k8s.io/delete-for-move': '' } }),
+        options,
+      ),
+  ],
+])('finalizers that are stripped from a cached copy, which does not show %s yet', (_name, begin) => {
+  const cached = stored({ metadata: { finalizers: ['a/b'] }, spec: { size: 1 } });
+  const strip = (object = cached) => writeOf(object, ({ metadata }) => delete metadata.finalizers);
+  const after = (first, next, { second = 1, policy = '' } = {}) => {
+    const judge = engine(policy);
+    judge(first);
+    return summary(judge(next, 'mutate', second));
+  };
+  const WARNING = ['metadata-clobber warning bare-removal metadata.finalizers["a/b"]'];
+
+  test('raise no alarm', () => expect(after(begin(cached), strip())).toEqual([]));
+
+  test("are still reported after another user's request, a dry run, a long wait, or on a newer copy", () => {
+    expect(after(begin(cached, { user: 'alice' }), strip())).toEqual(WARNING);
+    expect(after(begin(cached, { dryRun: true }), strip())).toEqual(WARNING);
+    expect(after(begin(cached), strip(), { second: 60 })).toEqual(WARNING);
+    expect(after(begin(cached), strip(withVersion(cached, 11)))).toEqual(WARNING);
+  });
+
+  test('are judged by the request alone where that could block', () => {
+    expect(after(begin(cached), strip(), { policy: 'blockAt: warning' })).toEqual(WARNING);
+    expect(after(begin(cached), strip(), { policy: 'protect: [{ paths: [metadata.finalizers] }]' })).toEqual([
+      'metadata-clobber error protected metadata.finalizers',
+    ]);
+  });
 });

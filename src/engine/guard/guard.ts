@@ -61,6 +61,8 @@ function remember(
   { now, isLast }: WriteSeen,
 ): void {
   const { write, policy, evidence } = context;
+  if (!denial && (write.timing === 'deletion' || evidence.roles.bears('moving')))
+    history.deletions.noteTeardown(write, now);
   if (denial) {
     if (write.timing === 'current' && !evidence.roles.writerIsPerson) history.deletions.noteDenial(write, now);
   } else if (write.timing === 'deletion') {

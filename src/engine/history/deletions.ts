@@ -3,6 +3,7 @@ import { hash } from '../fields/hash.js';
 import { isObject, type JsonObject, listField, objectField, without } from '../fields/json.js';
 import { parseJson, stringifyExact } from '../fields/json-text.js';
 import { ALLOW_DELETION, ALLOW_REMOVAL, LAST_APPLIED } from '../policy/vocabulary.js';
+import { compareVersions } from '../write/update.js';
 import type { Write } from '../write/write.js';
 import { Recent } from './recent.js';
 
@@ -15,6 +16,7 @@ interface Deleted {
 }
 
 const A_MINUTE = 60;
+const CACHE_LAG_SECONDS = 10;
 const MAX_CHARACTERS = 16 * 2 ** 20;
 
 const nameOf = ({ update: { resource, namespace, name } }: Write): string => `${resource}/${namespace}/${name}`;
@@ -31,6 +33,7 @@ function worthKeeping({ update: { before }, shape }: Write): JsonObject {
 /** What ties a DELETE to the write before it, and to the CREATE after it. */
 export class Deletions {
   private readonly denials = new Recent<true>(10_000);
+  private readonly teardowns = new Recent<{ version: string }>(10_000);
   private readonly deleted = new LRUCache<string, Deleted>({
     maxSize: MAX_CHARACTERS,
     sizeCalculation: ({ text }) => text.length + 200,
@@ -42,6 +45,17 @@ export class Deletions {
 
   wasJustDenied({ identity, update }: Write, now: number): boolean {
     return this.denials.get(hash(identity, update.user), now) !== undefined;
+  }
+
+  noteTeardown({ identity, update, stored }: Write, now: number): void {
+    this.teardowns.touch(hash(identity, update.user), now, CACHE_LAG_SECONDS, () => ({
+      version: stored.resourceVersion,
+    }));
+  }
+
+  predatesTeardown({ identity, update, stored }: Write, now: number): boolean {
+    const begun = this.teardowns.get(hash(identity, update.user), now);
+    return begun !== undefined && compareVersions(stored.resourceVersion, begun.version) <= 0;
   }
 
   noteDeletion(write: Write, now: number): void {

@@ -34,9 +34,16 @@ export interface Memory {
   managers(): readonly string[];
   /** The other users who were the last to set something at this path, each with its managers. */
   rivalsAt(path: Path): { readonly user: string; readonly managers: readonly string[] }[];
+  /** This user has just deleted the object or marked it for a move, and the API server's cached copy is from before. */
+  predatesTeardown(): boolean;
 }
 
-export const NO_MEMORY: Memory = { mayWarn: false, managers: () => [], rivalsAt: () => [] };
+export const NO_MEMORY: Memory = {
+  mayWarn: false,
+  managers: () => [],
+  rivalsAt: () => [],
+  predatesTeardown: () => false,
+};
 
 export const NO_EARLIER_WRITES: EarlierWrites = { fights: [] };
 
@@ -60,10 +67,11 @@ export class History {
   private readonly fights = new Fights();
 
   memoryFor(write: Write, now: number, mayWarn: boolean): Memory {
-    const { writers, setters } = this;
+    const { writers, setters, deletions } = this;
     return {
       mayWarn,
       managers: () => writers.managersOf(write.update.user, now),
+      predatesTeardown: () => deletions.predatesTeardown(write, now),
       rivalsAt: (path) =>
         setters
           .at(write, path, now)

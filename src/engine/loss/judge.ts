@@ -46,7 +46,9 @@ const weighed: Reason = (loss, evidence, standing) => {
       : error('collateral', '');
     return { ...verdict, bug: bugBehind(loss, evidence) };
   }
-  // What a replica remembers of a user may make a loss its own, so that is asked only now that no error is at stake.
+  // What a replica remembers of a user may excuse a loss, so that is asked only now that no error is at stake.
+  const { memory } = evidence;
+  if (doubt && inMetadata(loss, 'finalizers') && memory.mayWarn && memory.predatesTeardown()) return SILENT;
   const verdict =
     namedByPerson(loss, evidence, standing) ?? own(loss, evidence, standing) ?? expected(loss, evidence, standing);
   if (!doubt) return verdict ?? untracked(loss, evidence);
