@@ -30,10 +30,10 @@ async function countInEtcd(cluster) {
 async function sizesInEtcd(cluster, from = PREFIX) {
   const { kvs = [], more } = await etcdRange(cluster, { key: btoa(from), limit: 500 });
   const sizes = kvs.map(({ key, value }) => {
-    const { metadata, spec } = JSON.parse(Buffer.from(value, 'base64'));
+    const { metadata } = JSON.parse(Buffer.from(value, 'base64'));
     const bytes = atob(key).length + atob(value).length;
     const counted = Number(metadata.annotations['patchguard.io/bytes']);
-    return { bytes, counted, beside: bytes - Buffer.byteLength(JSON.stringify(spec)) };
+    return { bytes, counted };
   });
   return more ? [...sizes, ...(await sizesInEtcd(cluster, `${atob(kvs.at(-1).key)}\0`))] : sizes;
 }
@@ -100,7 +100,7 @@ export async function store() {
       'etcd MiB': (total('bytes') / 2 ** 20).toFixed(1),
       'bytes a record': Math.round(total('bytes') / records),
       'as the bound counts': Math.round(total('counted') / records),
-      'most beside spec': Math.max(...stored.map(({ beside }) => beside)),
+      'least to spare': Math.min(...stored.map(({ bytes, counted }) => counted - bytes)),
       'findings/s': perSecond(made - madeBefore),
       'store writes/s': perSecond(written),
       'etcd writes/s': perSecond(after.revision - before.revision),
