@@ -100,6 +100,11 @@ describe('a value with hidden text', () => {
     expect(restorableOf({ ...hidden, exact }).values.map(({ value }) => value)).toEqual([backup, 1]);
   });
 
+  test('stays hidden where such a log cut a path off inside a key', () => {
+    const shown = { ...withValuesShown(storedFor({ backup })), sets: ['spec.args["user,hunter2'] };
+    expect(JSON.stringify(withTextHidden(shown).sets)).not.toMatch(/user|hunter2/);
+  });
+
   test('keeps its spelling in the message of such a log, where nothing in its path is hidden', () => {
     const shown = withValuesShown(storedFor({ backup }));
     const path = 'metadata.finalizers["orphan"]';

@@ -50,18 +50,18 @@ function addKey(steps: Step[], name: string, value: string): void {
   } else steps.push({ names: [name], values: [value] });
 }
 
-/** The readable paths of a comma-separated list. One that cannot be read names nothing. */
-export function parsePathList(text: string): Path[] {
-  return (text.match(LIST_ENTRY) ?? []).flatMap((entry) => {
-    try {
-      return [parsePath(entry.trim())];
-    } catch {
-      return [];
-    }
-  });
+function pathIfReadable(text: string): Path[] {
+  try {
+    return [parsePath(text.trim())];
+  } catch {
+    return [];
+  }
 }
+
+/** The readable paths of a comma-separated list. One that cannot be read names nothing. */
+export const parsePathList = (text: string): Path[] => (text.match(LIST_ENTRY) ?? []).flatMap(pathIfReadable);
 
 const recorded = new LRUCache<string, Path>({ max: 2000 });
 
 /** A path of a finding, or the empty one if it cannot be read. A log repeats a few paths, so they are kept. */
-export const recordedPath = (text: string): Path => cached(recorded, text, () => parsePathList(text)[0] ?? []);
+export const recordedPath = (text: string): Path => cached(recorded, text, () => pathIfReadable(text)[0] ?? []);
