@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import { field, type Json } from '../fields/json.js';
 import { formatPath } from '../fields/path.js';
-import { recordedPath } from '../fields/path-parser.js';
+import { parsePathList, recordedPath } from '../fields/path-parser.js';
 import { MASK, Masking } from '../policy/masking.js';
 import { Policy } from '../policy/policy.js';
 import { cached } from '../text/collections.js';
@@ -36,7 +36,7 @@ export function hideText(exact: LostValues, parts: readonly LostValue[], masking
     hidesAny ||= value !== restoration.value || shownLeft !== left;
   }
   const neighbours = Object.entries(exact.order ?? {}).flatMap(([list, items]) => items.map((item) => list + item));
-  hidesAny ||= neighbours.map(recordedPath).some((path) => masking.path(path) !== path);
+  hidesAny ||= neighbours.flatMap(parsePathList).some((path) => masking.path(path) !== path);
   if (!hidesAny) return exact;
   const paths = parts.map(({ path }) => path);
   const withheld = exact.withheld ?? (masked.length > 0 ? 'redacted' : undefined);
