@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGuard } from '../dist/index.js';
 import { clobber, timeAt, withVersion } from '../test/support/objects.js';
-import { CLI, ROOT, run, scratchFolder } from '../test/support/processes.js';
+import { CLI, jsonLines, ROOT, run, scratchFolder } from '../test/support/processes.js';
 import { inTurn, spread } from './measure.js';
 import { machine, writeAt } from './workload.js';
 
@@ -98,21 +98,25 @@ async function secondsOf(checkout, args) {
   return code === 0 ? (performance.now() - start) / 1000 : undefined;
 }
 
+async function sideBySide(checkouts, args) {
+  const builds = checkouts.map((checkout) => ({ checkout, times: [] }));
+  for (let round = 0; round < ROUNDS; round++)
+    for (const { checkout, times } of inTurn(builds, round)) times.push(await secondsOf(checkout, args));
+  return builds
+    .filter(({ times }) => times[0])
+    .map(({ checkout, times }) => {
+      const ratios = times.map((time, round) => builds[0].times[round] / time);
+      return { checkout, seconds: spread(times, 1), 'the first / this': spread(ratios) };
+    });
+}
+
 /** Wall time of `report` and `cases` on 100,000 findings, for this build and others in turn. A log of 0.1.0 shows text. */
 export async function views({ beside }) {
-  const released = readFileSync(join(ROOT, 'test/fixtures/release-0.1.0/findings.jsonl'), 'utf8').trim().split('\n');
-  const samples = released.map((line) => JSON.parse(line)).filter(({ rule }) => rule);
-  const logs = { hidden: await written(findingsLog(100_000)), shown: await written(findingsLog(100_000, samples)) };
+  const released = jsonLines(readFileSync(join(ROOT, 'test/fixtures/release-0.1.0/findings.jsonl'), 'utf8'));
+  const logs = { hidden: await written(findingsLog(100_000)), shown: await written(findingsLog(100_000, released)) };
   const rows = [];
-  for (const [text, command] of Object.keys(logs).flatMap((text) => ['report', 'cases'].map((each) => [text, each]))) {
-    const file = logs[text];
-    const builds = [ROOT, ...beside].map((checkout) => ({ checkout, times: [] }));
-    for (let round = 0; round < ROUNDS; round++)
-      for (const { checkout, times } of inTurn(builds, round)) times.push(await secondsOf(checkout, [command, file]));
-    for (const { checkout, times } of builds.filter(({ times }) => times[0])) {
-      const ratios = times.map((time, round) => builds[0].times[round] / time);
-      rows.push({ text, command, checkout, seconds: spread(times, 1), 'the first / this': spread(ratios) });
-    }
-  }
+  for (const [text, file] of Object.entries(logs))
+    for (const command of ['report', 'cases'])
+      for (const row of await sideBySide([ROOT, ...beside], [command, file])) rows.push({ text, command, ...row });
   return rows;
 }
